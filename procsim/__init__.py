@@ -1,0 +1,1 @@
+"""Simulate empirical processes and their limits."""
