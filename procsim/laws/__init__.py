@@ -1,0 +1,25 @@
+"""Exact limit laws, as SciPy continuous distributions."""
+
+from scipy.stats import rv_continuous
+
+from procsim.laws._bridge_l1 import bridge_l1
+from procsim.laws._quadratic_form import quadratic_form
+from procsim.laws._squared_bridge import anderson_darling, cramer_von_mises, watson
+from procsim.laws._suprema import kolmogorov, kuiper, smirnov
+
+LAWS: dict[str, rv_continuous] = {
+    law.name: law
+    for law in (kolmogorov, smirnov, kuiper, cramer_von_mises, watson, anderson_darling, bridge_l1)
+}
+
+__all__ = [
+    "LAWS",
+    "anderson_darling",
+    "bridge_l1",
+    "cramer_von_mises",
+    "kolmogorov",
+    "kuiper",
+    "quadratic_form",
+    "smirnov",
+    "watson",
+]
