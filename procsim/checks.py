@@ -1,0 +1,69 @@
+"""Checks of users' arguments, with messages that name the cause."""
+
+import difflib
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class InputError(ValueError):
+    """A request that procsim cannot serve as it stands. The message says what to change."""
+
+
+class Notice(UserWarning):
+    """Something that the reader of a result should know. The command prints these as notes."""
+
+
+def choose(name: object, choices: Mapping[str, T], kind: str) -> T:
+    """Look a name up, whatever its case and with hyphens for underscores."""
+    spelling = str(name).strip().lower().replace("-", "_")
+    if spelling in choices:
+        return choices[spelling]
+    nearest = difflib.get_close_matches(spelling, choices, n=1, cutoff=0.4)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    raise InputError(f"unknown {kind} {name!r}; {hint}choose from {', '.join(choices)}")
+
+
+def whole_number(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
+    """A count as an int. Floats such as 1e7 are counts too."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < math.inf:
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    count = math.floor(value)
+    if value < least:
+        raise InputError(f"{name} must be at least {least}, not {value}")
+    if count != value:
+        raise InputError(f"{name} must be a whole number, such as {count}, not {value}")
+    if count > most:
+        raise InputError(f"{name} must be at most {most:,}, not {count:,}")
+    return count
+
+
+def probability(value: Any, name: str) -> float:
+    """A number strictly between 0 and 1."""
+    if isinstance(value, Real) and 0 < float(value) < 1:
+        return float(value)
+    is_percentage = isinstance(value, Real) and 1 <= float(value) < 100
+    hint = f"; for {value:g}% write {value / 100:g}" if is_percentage else ""
+    raise InputError(f"{name} must lie strictly between 0 and 1, not {value}{hint}")
+
+
+def listed(values: Any, name: str) -> list[Any]:
+    """A non-empty list without repeats, in order. A lone value is a list of one."""
+    is_lone = isinstance(values, str) or not isinstance(values, Iterable)
+    distinct: list[Any] = []
+    for value in [values] if is_lone else values:
+        if value not in distinct:
+            distinct.append(value)
+    if not distinct:
+        raise InputError(f"{name} is empty; give at least one value")
+    return distinct
+
+
+def positive(value: Any, name: str) -> float:
+    """A finite number above 0."""
+    if isinstance(value, Real) and 0 < float(value) < math.inf:
+        return float(value)
+    raise InputError(f"{name} must be a positive number, not {value!r}")

@@ -1,0 +1,70 @@
+"""Logarithms and exponentials for the inner loop.
+
+The float32 versions are rational functions whose truncation error is under 1e-8, without the
+special cases that slow XLA's own on a CPU. Each ends in a division, which XLA computes once instead
+of copying it into every consumer.
+"""
+
+import math
+from collections.abc import Sequence
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+_LOG2 = math.log(2)
+_MANTISSA_BITS = np.int32(23)
+_ROOT_HALF_BITS = np.float32(math.sqrt(0.5)).view(np.int32)
+
+
+def polynomial(coefficients: Sequence[float], x: Array) -> Array:
+    """Σ coefficients[j]·xʲ, in the precision of x."""
+    *lower, top = (x.dtype.type(coefficient) for coefficient in coefficients)
+    total = top * x + lower.pop()
+    for coefficient in reversed(lower):
+        total = total * x + coefficient
+    return total
+
+
+def uniform(word: Array, dtype: type[np.floating]) -> Array:
+    """V = (word + ½)/2³², which is never 0."""
+    return word.astype(dtype) * dtype(2.0**-32) + dtype(2.0**-33)
+
+
+def log2_root(word: Array, k: Array) -> Array:
+    """log₂ V^(1/k) for a word's uniform, with full relative accuracy even where V rounds to 1."""
+    dtype = k.dtype.type
+    if dtype is np.float64:
+        return jnp.log2(uniform(word, dtype)) / k
+    bits = lax.bitcast_convert_type(uniform(word, dtype), np.int32)
+    exponent = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
+    mantissa = lax.bitcast_convert_type(bits - (exponent << _MANTISSA_BITS), dtype)
+    # Read as signed, the word gives V − 1 with the digits that V itself has lost.
+    near_one = uniform(lax.bitcast_convert_type(word, np.int32), dtype)
+    x = jnp.where(exponent == np.int32(0), near_one, mantissa - dtype(1))
+    # The [4/4] Padé approximant of log(1 + x).
+    top = polynomial([c / _LOG2 for c in (1, 3 / 2, 13 / 21, 5 / 84)], x) * x
+    bottom = polynomial([1, 2, 9 / 7, 2 / 7, 1 / 70], x)
+    return (exponent.astype(dtype) * bottom + top) / (bottom * k)
+
+
+def exp2(x: Array) -> Array:
+    """2ˣ for −126 < x ≤ 0."""
+    if x.dtype == np.float64:
+        return jnp.exp2(x)
+    whole = lax.round(x, lax.RoundingMethod.TO_NEAREST_EVEN)
+    rest = x - whole
+    # The [3/3] Padé approximant.
+    even = polynomial([1, _LOG2**2 / 10], rest * rest)
+    odd = polynomial([_LOG2 / 2, _LOG2**3 / 120], rest * rest) * rest
+    bits = lax.bitcast_convert_type(even + odd, np.int32)
+    scaled = lax.bitcast_convert_type(bits + (whole.astype(np.int32) << _MANTISSA_BITS), x.dtype)
+    return scaled / (even - odd)
+
+
+def one_minus_exp2(x: Array, power: Array) -> Array:
+    """1 − 2ˣ for x ≤ 0, accurate near 0, given power = 2ˣ."""
+    if x.dtype == np.float64:
+        return -jnp.expm1(x * _LOG2)
+    series = polynomial([-(_LOG2**j) / math.factorial(j) for j in range(1, 8)], x) * x
+    return jnp.where(x > np.float32(-0.5), jnp.abs(series), np.float32(1) - power)

@@ -1,0 +1,109 @@
+"""The walk as a Pallas Mosaic GPU kernel, which keeps its state in registers throughout."""
+
+import functools
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+from jax.experimental import pallas as pl
+from jax.experimental.pallas import mosaic_gpu as plgpu
+
+from procsim.kernels.elementary import log2_root, uniform
+from procsim.kernels.segments import LONGEST, Segments, whole_sample
+from procsim.kernels.stream import Stream
+from procsim.kernels.terms import Term
+from procsim.kernels.walk import WORDS, State, count_turns, start, step, walk
+
+_BLOCK = 512  # lanes: four for each thread of a warpgroup
+
+
+def mosaic_walk(
+    stream: Stream, segments: Segments, terms: Sequence[Term], most_points: Array
+) -> tuple[Array, ...]:
+    """The totals that `walk` gives for float32 segments, to rounding."""
+    if not jax.config.jax_enable_x64:
+        raise RuntimeError("the Mosaic kernel needs 64-bit types on: Philox multiplies in uint64")
+    lanes = segments.replicate.size
+    blocks = -(-lanes // _BLOCK)
+    layout = plgpu.Layout.WG_STRIDED((_BLOCK,), vec_size=1)
+
+    def to_memory(field: Array) -> Array:
+        return jnp.pad(field, (0, blocks * _BLOCK - lanes)) if field.ndim else field[None]
+
+    def kernel(key: Any, turns: Any, reciprocals: Any, *refs: Any) -> None:
+        block = pl.ds(lax.axis_index("block") * np.int32(_BLOCK), _BLOCK)
+
+        def load(ref: Any) -> Array:
+            is_shared = ref.shape == (1,)
+            return (
+                ref[0] if is_shared else plgpu.load(ref.at[block], layout=layout, optimized=False)
+            )
+
+        mine = Segments(*map(load, refs[: len(segments)]))
+        bits = Stream((key[0], key[1]))
+
+        def turn(turn_number: Array, state: State, is_first: bool) -> State:
+            words = bits.words(mine.replicate, turn_number, mine.number)
+            for j in reversed(range(WORDS)):
+                index = turn_number * np.int32(WORDS) + np.int32(j)
+                k = index.astype(np.float32) + np.float32(1)
+                if is_first:  # The top point's distance from 1 is finer than the hardware's log.
+                    log2_ratio = log2_root(words[j], k)
+                else:
+                    log2_ratio = jnp.log2(uniform(words[j], np.float32)) * reciprocals[index]
+                state, _ = step(state, mine, terms, k, log2_ratio, masked=is_first, exp2=jnp.exp2)
+            return state
+
+        def full(value: float) -> Array:
+            return plgpu.layout_cast(jnp.full((_BLOCK,), value, np.float32), layout)
+
+        highest = turns[0] - np.int32(1)
+        state = turn(highest, start(terms, full), True)
+        state = lax.fori_loop(
+            np.int32(1), turns[0], lambda done, state: turn(highest - done, state, False), state
+        )
+        for ref, total in zip(refs[len(segments) :], state.totals, strict=True):
+            ref[block] = total
+
+    totals = plgpu.kernel(
+        kernel,
+        [jax.ShapeDtypeStruct((blocks * _BLOCK,), np.float32)] * len(terms),
+        grid=(blocks,),
+        grid_names=("block",),
+        compiler_params=plgpu.CompilerParams(approx_math=True),
+    )(
+        jnp.stack(stream.key),
+        count_turns(most_points, WORDS)[None],
+        jnp.asarray(1 / np.arange(1, LONGEST + 1), np.float32),
+        *map(to_memory, segments),
+    )
+    return tuple(total[:lanes] for total in totals)
+
+
+@functools.cache
+def mosaic_works(terms: tuple[Term, ...]) -> bool:
+    """Whether the kernel compiles on this card and agrees with the XLA loop on one block.
+
+    Mosaic is experimental, and has given wrong numbers without an error.
+    """
+
+    def both(n: Array) -> tuple[Array, Array]:
+        stream = Stream((jnp.uint32(1), jnp.uint32(2)))
+        segments = whole_sample(jnp.arange(_BLOCK, dtype=np.uint64), n).astype(np.float32)
+        expected, _ = walk(stream, segments, terms, n)
+        return jnp.stack(mosaic_walk(stream, segments, terms, n)), jnp.stack(expected)
+
+    n = np.int64(37)
+    try:
+        # Compiled by hand, so that it runs now even though a kernel is being traced.
+        if np.allclose(*jax.device_get(jax.jit(both).lower(n).compile()(n)), rtol=1e-3, atol=1e-3):
+            return True
+        reason = "it disagrees with the XLA loop"
+    except Exception as error:  # Pallas, MLIR and the driver each raise their own kinds.
+        reason = str(error).partition("\n")[0]
+    warnings.warn(f"using the slower XLA loop, as the Mosaic kernel failed: {reason}", stacklevel=1)
+    return False

@@ -1,0 +1,42 @@
+"""The Philox4x32-10 counter-based generator of Salmon, Moraes, Dror and Shaw (2011)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from jax import Array
+
+Words = tuple[Array, Array, Array, Array]
+
+_ROUNDS = 10
+_MULTIPLIERS = np.uint64(0xD2511F53), np.uint64(0xCD9E8D57)
+_KEY_STEPS = np.uint32(0x9E3779B9), np.uint32(0xBB67AE85)
+_HALF = np.uint64(32)
+
+
+def philox(counter: Sequence[Array], key: Sequence[Array]) -> Words:
+    """Four random uint32 words from four counter words and two key words, which broadcast."""
+    # Words stay in the low halves of 64-bit lanes, where one multiply gives both halves of the
+    # product. Narrowing them in every round would cost a CPU a shuffle each time.
+    a, b, c, d = (word.astype(np.uint64) for word in counter)
+    key_a, key_c = key
+    for _ in range(_ROUNDS):
+        left, right = _low_half(a) * _MULTIPLIERS[0], _low_half(c) * _MULTIPLIERS[1]
+        a = (right >> _HALF) ^ b ^ key_a.astype(np.uint64)
+        c = (left >> _HALF) ^ d ^ key_c.astype(np.uint64)
+        b, d = right, left
+        key_a, key_c = key_a + _KEY_STEPS[0], key_c + _KEY_STEPS[1]
+    return a.astype(np.uint32), b.astype(np.uint32), c.astype(np.uint32), d.astype(np.uint32)
+
+
+def join(low: Array, high: Array) -> Array:
+    """Two uint32 words as one uint64."""
+    return low.astype(np.uint64) | (high.astype(np.uint64) << _HALF)
+
+
+def split(wide: Array) -> tuple[Array, Array]:
+    """The low and high uint32 words of a uint64."""
+    return wide.astype(np.uint32), (wide >> _HALF).astype(np.uint32)
+
+
+def _low_half(wide: Array) -> Array:
+    return wide & np.uint64(0xFFFFFFFF)
