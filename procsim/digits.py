@@ -1,0 +1,27 @@
+"""Numbers written to the digits that their standard error supports."""
+
+import math
+
+EXACT_DIGITS = 6
+
+
+def rounded(value: float, stderr: float) -> tuple[str, str]:
+    """A value and its standard error, cut at the same place.
+
+    The error keeps one digit, or two if it starts with a 1. A value with no error keeps six.
+    """
+    if not (0 < stderr < math.inf and math.isfinite(value)):
+        return f"{value:.{EXACT_DIGITS}g}", f"{stderr:g}"
+    leading, _, exponent = f"{stderr:.1e}".partition("e")
+    place = int(exponent) - leading.startswith("1")
+    if -10 <= place <= 3:
+        decimals = max(-place, 0)
+        return f"{round(value, -place):z.{decimals}f}", f"{round(stderr, -place):.{decimals}f}"
+    power = math.floor(math.log10(max(abs(value), stderr)))
+    value, stderr, decimals = value / 10.0**power, stderr / 10.0**power, min(power - place, 16)
+    return f"{value:z.{decimals}f}e{power}", f"{stderr:.{decimals}f}e{power}"
+
+
+def plus_minus(value: float, stderr: float) -> str:
+    """As in 1.3581 ± 0.0003."""
+    return " ± ".join(rounded(value, stderr))

@@ -1,0 +1,101 @@
+"""Power sums about a fixed centre, which merge by adding, and the moments read from them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+LARGEST_COVARIANCE = 2048  # elements of an array output; the matrix grows as the square
+POWER_SUMS = 5
+
+
+class Frame(NamedTuple):
+    """The origin and unit of the sums. Near the values, so that nothing cancels or overflows."""
+
+    centre: Floats
+    scale: Floats
+
+    @classmethod
+    def from_pilot(cls, values: Floats) -> "Frame":
+        finite = np.where(np.isfinite(values), values, np.nan)
+        # Sorting puts NaN last. The median is one of the values, so a constant has no variance.
+        middle = np.isfinite(values).sum(axis=0, keepdims=True) // 2
+        centre = np.nan_to_num(np.take_along_axis(np.sort(finite, axis=0), middle, axis=0)[0])
+        reach = np.fmax.reduce(abs(finite - centre), axis=0, initial=0)
+        return cls(np.asarray(centre), np.asarray(np.ldexp(1.0, np.frexp(reach)[1] - 1)))
+
+    def powers(self, values: Any, counted: Any) -> tuple[Any, ...]:
+        """z, z², z³, z⁴ and the like of z for |x|; 0 where not counted. For NumPy or JAX arrays."""
+        xp = values.__array_namespace__()
+        values, unit = xp.where(counted, values, self.centre), 1 / self.scale
+        z = (values - self.centre) * unit
+        return z, z * z, z * z * z, (z * z) * (z * z), (abs(values) - abs(self.centre)) * unit
+
+
+@dataclass(frozen=True)
+class Moments:
+    frame: Frame
+    count: int
+    sums: Floats  # of Frame.powers, along the first axis
+    products: Floats | None = None  # Σ zzᵀ of a flattened array output
+
+    @classmethod
+    def of(cls, values: Floats) -> "Moments":
+        """The moments of replicates that hold no NaN."""
+        frame = Frame.from_pilot(values[:1024] if len(values) else np.zeros((1, *values.shape[1:])))
+        with np.errstate(invalid="ignore", over="ignore"):
+            powers = frame.powers(values, True)
+            flat = powers[0].reshape(len(values), frame.centre.size)
+            products = flat.T @ flat if has_covariance(values.shape[1:]) else None
+            return cls(frame, len(values), np.stack([x.sum(axis=0) for x in powers]), products)
+
+    def merge(self, other: "Moments") -> "Moments":
+        with np.errstate(invalid="ignore"):
+            sums = self.sums + other.sums
+            products = None if self.products is None else self.products + other.products
+        return replace(self, count=self.count + other.count, sums=sums, products=products)
+
+    @np.errstate(all="ignore")
+    def mean(self) -> tuple[Floats, Floats]:
+        """The estimate and its standard error, as in all the methods below."""
+        centre, scale = self.frame
+        return centre + scale * self.sums[0] / self.count, scale * np.sqrt(self._var() / self.count)
+
+    @np.errstate(all="ignore")
+    def var(self) -> tuple[Floats, Floats]:
+        return self.frame.scale**2 * self._var(), self.frame.scale**2 * self._var_error()
+
+    @np.errstate(all="ignore")
+    def std(self) -> tuple[Floats, Floats]:
+        std = np.sqrt(self._var())
+        error = np.where(std == 0, 0, self._var_error() / (2 * std))
+        return self.frame.scale * std, self.frame.scale * error
+
+    @np.errstate(all="ignore")
+    def mean_abs(self) -> tuple[Floats, Floats]:
+        (centre, scale), (m1, m2, _, _, shift) = self.frame, self.sums / self.count
+        # x² = |x|² gives the second moment of |x| from the sums that are kept.
+        second = m2 + 2 * (centre * m1 - abs(centre) * shift) / scale
+        variance = np.maximum(second - shift**2, 0) / (self.count - 1)
+        return abs(centre) + scale * shift, scale * np.sqrt(variance)
+
+    @np.errstate(all="ignore")
+    def cov(self) -> Floats:
+        first, scale = self.sums[0].ravel(), self.frame.scale.ravel()
+        centred = self.products - np.outer(first, first) / self.count
+        return np.outer(scale, scale) * centred / (self.count - 1)
+
+    def _var(self) -> Floats:
+        return np.maximum(self.sums[1] - self.sums[0] ** 2 / self.count, 0) / (self.count - 1)
+
+    def _var_error(self) -> Floats:
+        count, (m1, m2, m3, m4, _) = np.float64(self.count), self.sums / self.count
+        fourth = m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4
+        return np.sqrt(np.maximum(fourth - self._var() ** 2 * (count - 3) / (count - 1), 0) / count)
+
+
+def has_covariance(shape: tuple[int, ...]) -> bool:
+    return len(shape) > 0 and np.prod(shape) <= LARGEST_COVARIANCE
