@@ -1,0 +1,1 @@
+"""Runs experiments: tiles, blocks, threads, devices, precision and progress."""

@@ -1,0 +1,121 @@
+"""An experiment: a pure function with named outputs, and what theory says about each."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import jax
+import numpy as np
+from jax import Array
+from numpy.typing import ArrayLike
+
+from procsim.checks import InputError, choose
+from procsim.engine.tracing import Kernel, Outline, named, outline
+from procsim.kernels.stream import Stream
+from procsim.laws._simulated import Output
+
+
+class Experiment:
+    """One replicate as a function of a JAX key, which returns a dict of numbers or arrays.
+
+    The function runs under `vmap` and `jit`, in float64 unless it says otherwise. A lone return
+    value is named "value". By output name, `limits` gives limit laws, `labels` the symbols for
+    headers and axes, and `grids` the times of paths. `n` is the sample size, if there is one.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Array], Any],
+        limits: Mapping[str, Any] | None = None,
+        *,
+        name: str | None = None,
+        n: int | None = None,
+        labels: Mapping[str, str] | None = None,
+        grids: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        if not callable(function):
+            raise InputError(f"an Experiment takes a function of a key, not {function!r}")
+        if not isinstance(limits, Mapping | None):
+            raise InputError("limits must map output names to laws, as in {'error': law}")
+        self.name = name or getattr(function, "__name__", type(function).__name__)
+        self.n = n
+        self.limits, self.labels = dict(limits or {}), dict(labels or {})
+        self.grids = {key: np.asarray(grid, np.float64) for key, grid in (grids or {}).items()}
+        self.kernel: Kernel = _EachKey(function)
+        self.parameters: dict[str, Any] = {}
+        self.lanes, self.work, self.frozen = 1, 0, False
+
+    @classmethod
+    def from_kernel(
+        cls,
+        kernel: Kernel,
+        parameters: Mapping[str, ArrayLike] | None = None,
+        *,
+        lanes: int = 1,
+        work: int = 0,
+        frozen: bool = False,
+        **description: Any,
+    ) -> "Experiment":
+        """The general form: `kernel(stream, replicates, **parameters)` does a whole tile at once.
+
+        `replicates` holds uint64 indices, and each output has one row for each. Parameters are
+        traced, so new values of the same shape do not recompile. `lanes` is the number of vector
+        lanes that one replicate fills, and `work` its rough cost in observations, where the trace
+        cannot show it. `frozen` promises that equal kernels compute the same, and so saves tracing
+        them again. The other keywords are those of `Experiment`.
+        """
+        experiment = cls(kernel, **description)  # type: ignore[arg-type]
+        experiment.kernel = kernel
+        experiment.parameters = {key: np.asarray(x) for key, x in (parameters or {}).items()}
+        experiment.lanes, experiment.work, experiment.frozen = lanes, work, frozen
+        return experiment
+
+    @cached_property
+    def outline(self) -> Outline:
+        """The function is traced when first needed, with the globals that it sees then."""
+        return outline(self.kernel, self.parameters, self.frozen)
+
+    @cached_property
+    def outputs(self) -> dict[str, Output]:
+        shapes = self.outline.shapes
+        for name in (*self.limits, *self.labels, *self.grids):
+            if name not in shapes:
+                nearest = choose(name, {output: output for output in shapes}, "output")
+                raise InputError(f"unknown output {name!r}; did you mean {nearest!r}?")
+        return {
+            name: Output(
+                name,
+                self.labels.get(name, name),
+                self.n,
+                self.limits.get(name),
+                self.grids.get(name),
+            )
+            for name in shapes
+        }
+
+    def __repr__(self) -> str:
+        return f"<experiment {self.name}{'' if self.n is None else f', n = {self.n:,}'}>"
+
+
+@dataclass(frozen=True, eq=False)
+class _EachKey:
+    """The everyday form as a kernel. Two are equal if they wrap the very same function."""
+
+    function: Callable[[Array], Any]
+
+    def __call__(self, stream: Stream, replicates: Array) -> Mapping[str, Array]:
+        names: list[str] = []
+
+        def replicate(key: Array) -> list[Array]:
+            outputs = named(self.function(key))
+            names.extend(outputs)  # vmap would sort a dict's keys
+            return list(outputs.values())
+
+        return dict(zip(names, jax.vmap(replicate)(stream.keys(replicates)), strict=True))
+
+    def __hash__(self) -> int:
+        return id(self.function)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _EachKey) and other.function is self.function

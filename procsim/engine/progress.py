@@ -1,0 +1,43 @@
+"""One progress bar, on standard error, for a series of runs of unequal cost."""
+
+import sys
+import time
+from collections.abc import Sequence
+
+from tqdm import tqdm
+
+_DELAY = 1.5  # seconds; a quicker run shows nothing
+
+
+class Progress:
+    """The bar counts work, so that the time left is right when later runs have a larger n."""
+
+    def __init__(self, work: Sequence[int], reps: int, shown: bool) -> None:
+        self._work, self._expected = work, [reps] * len(work)
+        self._bar = tqdm(
+            total=reps * sum(work),
+            bar_format="{desc}{percentage:3.0f}%|{bar}| {remaining} left{postfix}",
+            delay=_DELAY,
+            mininterval=0.2 if sys.stderr.isatty() else 1,
+            miniters=1,
+            leave=False,
+            disable=not shown,
+        )
+
+    def begin(self, run: int, n: int | None) -> None:
+        self._run, self._done, self._began = run, 0, time.perf_counter()
+        self._bar.set_description_str("" if n is None else f"n = {n:,} ", refresh=False)
+
+    def expect(self, reps: int) -> None:
+        """Revise how many replicates this run will take, and so the runs after it."""
+        self._expected[self._run :] = [reps] * (len(self._work) - self._run)
+        self._bar.total = sum(r * w for r, w in zip(self._expected, self._work, strict=True))
+
+    def advance(self, reps: int) -> None:
+        self._done += reps
+        rate = tqdm.format_sizeof(self._done / (time.perf_counter() - self._began))
+        self._bar.set_postfix_str(f"{rate} replicates/s", refresh=False)
+        self._bar.update(reps * self._work[self._run])
+
+    def close(self) -> None:
+        self._bar.close()

@@ -1,0 +1,55 @@
+"""A finished run: a simulated law for each output."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from procsim.laws._compare import compare
+from procsim.laws._simulated import SimulatedLaw
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ["output", "mean", "mean_stderr", "std", "std_stderr", "distance", "noise", "reps", "failed"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Mapping[str, SimulatedLaw]):
+    """A mapping from output name to simulated law. Its `seed` repeats the run."""
+
+    _laws: dict[str, SimulatedLaw]
+    reps: int
+    seed: int
+    experiment: str
+    device: str
+
+    def __getitem__(self, name: str) -> SimulatedLaw:
+        if name not in self._laws:
+            raise KeyError(f"no output {name!r}; the outputs are {', '.join(self._laws)}")
+        return self._laws[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._laws)
+
+    def __len__(self) -> int:
+        return len(self._laws)
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each scalar output: its moments, and its distance from its limit."""
+        import pandas as pd  # slow to import, and a simulation does not need it
+
+        return pd.DataFrame([_row(law) for law in self.values() if not law.shape], columns=COLUMNS)
+
+    def __repr__(self) -> str:
+        title = f"{self.experiment}: {self.reps:,} replicates, seed {self.seed}, on {self.device}"
+        return "\n  ".join([title, *(f"{name}: {law!r}" for name, law in self.items())])
+
+
+def _row(law: SimulatedLaw) -> tuple[Any, ...]:
+    distance = noise = math.nan
+    if law.limit is not None and law.failed < law.reps:
+        comparison = compare(law)
+        distance, noise = comparison.distance, comparison.noise
+    moments = law.mean(), law.stderr.mean(), law.std(), law.stderr.std()
+    return law.name, *moments, distance, noise, law.reps, law.failed

@@ -1,0 +1,1 @@
+"""Null tables, built on the engine."""
