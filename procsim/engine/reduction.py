@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from procsim.engine.compiling import compile_for
 from procsim.laws._counts import Atoms
@@ -25,10 +25,16 @@ from procsim.laws._summary import (
     merge_strays,
 )
 
+# A CPU takes scalars a strip at a time, with totals for each lane of the strip. That stays in its
+# first cache, and vectorises where a reduction would not.
+_CPU_STRIP = 1024
+
 
 class _Totals(NamedTuple):
+    """`count`, each of `sums`, `lowest` and `highest` have a row for each lane."""
+
     count: Any
-    sums: Any
+    sums: tuple[Any, ...]
     products: Any = None
     slots: Any = None
     lowest: Any = None
@@ -39,7 +45,8 @@ class Reducer:
     """Compiled once for each shape of chunk, whatever the experiment."""
 
     def __init__(self, layout: Layout, capacity: int, device: jax.Device) -> None:
-        self.layout, self.device, self.capacity = layout, device, capacity
+        self.layout, self.device = layout, device
+        self.shape = (capacity, *layout.frame.centre.shape)
         atoms = layout.atoms
         if atoms is not None:
             atoms = np.pad(atoms, (0, MOST_ATOMS - atoms.size), constant_values=np.inf)
@@ -47,83 +54,104 @@ class Reducer:
             self.constants = jax.device_put((layout.frame, layout.bins, atoms), device)
         leaves, structure = jax.tree.flatten(self.constants)
         shapes = tuple(jax.ShapeDtypeStruct(leaf.shape, leaf.dtype) for leaf in leaves)
-        self.add = _compiled(structure, shapes, (capacity, *layout.frame.centre.shape), device)
+        self.start, self.add = _compiled(structure, shapes, self.shape, device)
 
 
 class Accumulator:
     """One block's totals. They stay on the device until `summary`."""
 
     def __init__(self, reducer: Reducer) -> None:
-        self._reducer, self._layout = reducer, reducer.layout
-        self._totals = jax.device_put(_empty(self._layout.frame.centre.shape), reducer.device)
+        self._reducer, self._layout, self._totals = reducer, reducer.layout, reducer.start()
         self._strays = Atoms.of(np.empty(0)) if self._layout.looks_discrete else None
 
     def add(self, values: Any, rows: range) -> None:
-        span = np.array([rows.start, rows.stop], np.int32)
-        self._totals, strays = self._reducer.add(
-            self._totals, values, span, self._reducer.constants
-        )
+        span, constants = np.array([rows.start, rows.stop], np.int32), self._reducer.constants
+        self._totals, any_binned = self._reducer.add(self._totals, values, span, constants)
         # A discrete law's rare atoms, which the pilot missed, are few enough to count on the host.
-        if self._strays is not None and np.asarray(strays[0]):
-            found = Atoms.of(np.asarray(values)[np.asarray(strays[1])])
+        if self._strays is not None and any_binned:
+            seen = np.asarray(values)[rows.start : rows.stop]
+            found = Atoms.of(seen[np.isfinite(seen) & ~np.isin(seen, self._layout.atoms)])
             self._strays = merge_strays(self._layout, self._strays, found)
 
     def summary(self) -> Summary:
-        count, sums, products, slots, lowest, highest = jax.device_get(self._totals)
-        moments = Moments(self._layout.frame, int(count), sums, products)
+        count, sums, products, slots, lowest, highest = jax.tree.map(np.asarray, self._totals)
+        with np.errstate(invalid="ignore"):
+            moments = Moments(self._layout.frame, int(count.sum()), np.sum(sums, axis=1), products)
         if slots is None:
             return Summary(moments, None)
-        extremes = float(lowest), float(highest)
-        return Summary(
-            moments, Tally(self._layout, slots.astype(np.int64), *extremes, self._strays)
-        )
-
-
-def _empty(shape: tuple[int, ...]) -> _Totals:
-    totals = _Totals(np.int32(0), np.zeros((POWER_SUMS, *shape)))
-    if has_covariance(shape):
-        return totals._replace(products=np.zeros((math.prod(shape),) * 2))
-    if shape:
-        return totals
-    slots = np.zeros(SLOTS, np.int32)
-    return totals._replace(slots=slots, lowest=np.float64(np.inf), highest=np.float64(-np.inf))
+        extremes = float(lowest.min()), float(highest.max())
+        tally = Tally(self._layout, slots.astype(np.int64), *extremes, self._strays)
+        return Summary(moments, tally)
 
 
 @functools.lru_cache(maxsize=64)
 def _compiled(
     structure: Any, leaves: tuple[Any, ...], shape: tuple[int, ...], device: jax.Device
-) -> Callable[..., Any]:
+) -> tuple[Callable[[], _Totals], Callable[..., Any]]:
+    lanes = min(_CPU_STRIP, shape[0]) if device.platform == "cpu" and len(shape) == 1 else 1
     values, span = jax.ShapeDtypeStruct(shape, np.float64), np.zeros(2, np.int32)
     constants = jax.tree.unflatten(structure, leaves)
-    return compile_for(device, _add, _empty(shape[1:]), values, span, constants, donate=(0,))
+    add = compile_for(device, _add, _empty(lanes, shape[1:]), values, span, constants, donate=(0,))
+    return lambda: jax.device_put(_empty(lanes, shape[1:]), device), add
 
 
-def _add(totals: _Totals, values: Array, span: Array, constants: Any) -> tuple[_Totals, Any]:
-    frame, bins, atoms = constants
-    row, elements = jnp.arange(len(values), dtype=np.int32), tuple(range(1, values.ndim))
-    counted = (row >= span[0]) & (row < span[1]) & ~jnp.isnan(values).any(axis=elements)
+def _empty(lanes: int, shape: tuple[int, ...]) -> _Totals:
+    sums = tuple(np.zeros((lanes, *shape)) for _ in range(POWER_SUMS))
+    totals = _Totals(np.zeros(lanes, np.int32), sums)
+    if has_covariance(shape):
+        return totals._replace(products=np.zeros((math.prod(shape),) * 2))
+    if shape:
+        return totals
+    extremes = {"lowest": np.full(lanes, np.inf), "highest": np.full(lanes, -np.inf)}
+    return totals._replace(slots=np.zeros(SLOTS, np.int32), **extremes)
+
+
+def _add(totals: _Totals, values: Array, span: Array, constants: Any) -> tuple[_Totals, Array]:
+    """Add rows span[0] to span[1] − 1. Also says whether a law with atoms had any other value."""
+    strip = len(totals.count) if len(totals.count) > 1 else len(values)
+
+    def add_strip(index: Array, carry: tuple[_Totals, Array]) -> tuple[_Totals, Array]:
+        row = index * strip + jnp.arange(strip, dtype=np.int32)
+        rows = lax.dynamic_slice_in_dim(values, index * strip, strip)
+        totals, binned = _add_rows(carry[0], rows, (row >= span[0]) & (row < span[1]), *constants)
+        return totals, carry[1] | binned
+
+    if strip == len(values):
+        return add_strip(jnp.int32(0), (totals, jnp.bool(False)))
+    strips = span[0] // strip, (span[1] + strip - 1) // strip
+    return lax.fori_loop(*strips, add_strip, (totals, jnp.bool(False)))
+
+
+def _add_rows(
+    totals: _Totals, values: Array, wanted: Array, frame: Any, bins: Any, atoms: Array | None
+) -> tuple[_Totals, Array | bool]:
+    def by_lane(rows: Array) -> Array:
+        return rows.reshape(-1, len(totals.count), *rows.shape[1:])
+
+    elements = tuple(range(1, values.ndim))
+    counted = wanted & ~jnp.isnan(values).any(axis=elements)
     powers = frame.powers(values, jnp.expand_dims(counted, elements))
     totals = totals._replace(
-        count=totals.count + counted.sum(dtype=np.int32),
-        sums=totals.sums + jnp.stack([power.sum(axis=0) for power in powers]),
+        count=totals.count + by_lane(counted).sum(axis=0, dtype=np.int32),
+        sums=tuple(a + by_lane(b).sum(axis=0) for a, b in zip(totals.sums, powers, strict=True)),
     )
     if totals.products is not None:
         flat = powers[0].reshape(len(values), -1)
         totals = totals._replace(products=totals.products + flat.T @ flat)
     if bins is None:
-        return totals, None
+        return totals, False
 
     binned = counted & jnp.isfinite(values)
     slot = jnp.where(values < 0, np.int32(MINUS_INFINITY), np.int32(PLUS_INFINITY))
-    strays = None
     if atoms is not None:
-        nearest = jnp.searchsorted(atoms, values, method="scan_unrolled").astype(np.int32)
+        nearest = jnp.searchsorted(atoms, values).astype(np.int32)
         is_listed = binned & (atoms.at[nearest].get(mode="clip") == values)
         slot, binned = jnp.where(is_listed, FIRST_ATOM + nearest, slot), binned & ~is_listed
-        strays = binned.any(), binned
     slot = jnp.where(counted, jnp.where(binned, bins.index(values), slot), SLOTS)
     return totals._replace(
         slots=totals.slots.at[slot].add(1, mode="drop", wrap_negative_indices=False),
-        lowest=jnp.minimum(totals.lowest, jnp.where(binned, values, np.inf).min()),
-        highest=jnp.maximum(totals.highest, jnp.where(binned, values, -np.inf).max()),
-    ), strays
+        lowest=jnp.minimum(totals.lowest, by_lane(jnp.where(binned, values, np.inf)).min(axis=0)),
+        highest=jnp.maximum(
+            totals.highest, by_lane(jnp.where(binned, values, -np.inf)).max(axis=0)
+        ),
+    ), atoms is not None and binned.any()

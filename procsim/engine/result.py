@@ -11,7 +11,17 @@ from procsim.laws._simulated import SimulatedLaw
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = ["output", "mean", "mean_stderr", "std", "std_stderr", "distance", "noise", "reps", "failed"]
+COLUMNS = [
+    "output",
+    "mean",
+    "mean_stderr",
+    "std",
+    "std_stderr",
+    "distance",
+    "noise",
+    "reps",
+    "failed",
+]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -34,7 +34,7 @@ class Block(NamedTuple):
 class Run:
     """The first replicates, the head, are kept whole. A run that ends there needs no bins.
 
-    A longer one lays out its summaries from the start of the head, and reduces all else on the
+    A longer one lays out its summaries from a pilot, the start of the head, and reduces on the
     device.
     """
 
@@ -44,9 +44,10 @@ class Run:
         usual = {
             name: _usual_draws(shape) for name, shape in sampler.experiment.outline.shapes.items()
         }
-        self._head = min(usual.values())
+        head = min(usual.values())
+        self._pilot = min(head, _PILOT)
         self._shown = usual if draws is None else dict.fromkeys(usual, draws)
-        self._kept = {name: max(shown, self._head) for name, shown in self._shown.items()}
+        self._kept = {name: max(shown, head) for name, shown in self._shown.items()}
         self._draws: dict[str, list[Floats]] = {name: [] for name in usual}
         self._reducers: dict[str, Reducer] = {}
         self._summaries: dict[str, Summary] = {}
@@ -56,7 +57,7 @@ class Run:
         if not self.reps:
             self.sampler.compile()
         if reps > min(self._kept.values()) and not self._reducers:
-            self._advance(self._head, report)
+            self._advance(max(self.reps, self._pilot), report)
             self._summarise_draws()
         self._advance(reps, report)
 
@@ -99,7 +100,7 @@ class Run:
         capacity = self.sampler.capacity
         for name in self._outputs:
             draws = self._joined(name)
-            layout = Layout.from_pilot(draws[: min(self._head, _PILOT)])
+            layout = Layout.from_pilot(draws[: self._pilot])
             self._reducers[name] = Reducer(layout, capacity, self.sampler.device)
             with jax.enable_x64(True):
                 accumulator = Accumulator(self._reducers[name])
