@@ -1,0 +1,91 @@
+"""The command line: parse, call the library, format.
+
+No file here imports JAX, SciPy or NumPy at its top, so that help and refusals come at once.
+"""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from procsim import __version__
+from procsim.checks import InputError, Notice, choose
+from procsim.cli import law, listing, run, table
+from procsim.cli.loading import blame
+from procsim.cli.parsing import unknown
+
+_MISTAKE = 2
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # a shell's 128 + SIGINT and 128 + SIGPIPE
+
+
+class _Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        return choose(cmd_name, dict(self.commands), "command")
+
+
+@click.group(cls=_Commands, commands=[table.table, run.run, law.law, listing.listing])
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def _procsim() -> None:
+    """Simulate empirical processes and their limits.
+
+    \b
+    procsim table ks cvm --n 10,20,50,100,inf --reps 1e7
+    procsim run edf --n 10,100 --set statistics=ks,ad --plot edf.png
+    procsim law anderson-darling --isf 0.05
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and give its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        _invoke(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+    except click.exceptions.Exit as end:
+        return end.exit_code
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (Exception, SystemExit) as error:
+        if (cause := _mistake(error)) is None:
+            raise
+        _say("error", cause)
+        return _MISTAKE
+    return 0
+
+
+def _invoke(arguments: list[str]) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", Notice)
+        warnings.showwarning = _note
+        with _procsim.make_context("procsim", arguments, help_option_names=["-h", "--help"]) as ctx:
+            _procsim.invoke(ctx)
+
+
+def _mistake(error: BaseException) -> str | None:
+    """What the user must change. None means a fault of ours, which keeps its traceback."""
+    if isinstance(error, click.NoSuchOption) and error.ctx:
+        parameters = error.ctx.command.get_params(error.ctx)
+        options = [name for one in parameters for name in one.opts if name.startswith("--")]
+        return str(unknown("option", error.option_name, options))
+    if isinstance(error, click.ClickException):
+        return error.format_message()
+    return blame(error) or (str(error) if isinstance(error, InputError | OSError) else None)
+
+
+def _note(message: Warning | str, *_: Any, **__: Any) -> None:
+    _say("note", str(message))
+
+
+def _say(kind: str, message: str) -> None:
+    # The terminal's line may hold a progress bar.
+    wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
+    click.echo(f"{wipe}{kind}: {' '.join(message.split())}", err=True)

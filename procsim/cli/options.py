@@ -1,0 +1,62 @@
+"""Options that the commands share. Each is checked as it is read."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from procsim.checks import choose, positive
+from procsim.cli.formats import FORMATS
+from procsim.cli.parsing import count, number, split
+
+
+def one(name: str, read: Callable[[str], Any], **details: Any) -> Any:
+    """An option with one value, or None."""
+    return click.option(
+        name, callback=lambda _, __, text: None if text is None else read(text), **details
+    )
+
+
+def several(name: str, read: Callable[[str], Any], **details: Any) -> Any:
+    """An option with a list of values. Given twice, it has both lists."""
+    return click.option(
+        name,
+        multiple=True,
+        callback=lambda _, __, texts: [read(item) for text in texts for item in split(text)],
+        **details,
+    )
+
+
+def reps(default: str) -> Any:
+    return one(
+        "--reps",
+        lambda text: count(text, "reps"),
+        metavar="COUNT",
+        help=f"Replicates, such as 1e7 or 10_000_000; with --tol, a cap.  [default: {default}]",
+    )
+
+
+def tol(target: str) -> Any:
+    return one(
+        "--tol",
+        lambda text: positive(number(text, "tol"), "tol"),
+        metavar="ERROR",
+        help=f"Run until {target} has this standard error.",
+    )
+
+
+seed = one(
+    "--seed",
+    lambda text: count(text, "seed", least=0),
+    metavar="SEED",
+    help="Repeat a run.  [default: a fresh seed, which is printed]",
+)
+form = click.option(
+    "--format",
+    "form",
+    default="text",
+    show_default=True,
+    metavar="FORMAT",
+    callback=lambda _, __, text: choose(text, {name: name for name in FORMATS}, "format"),
+    help=f"One of {', '.join(FORMATS)}.",
+)

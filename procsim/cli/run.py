@@ -1,0 +1,147 @@
+"""procsim run: simulate an experiment, at one point or over a grid."""
+
+import itertools
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import procsim as ps
+from procsim.checks import InputError, choose, listed
+from procsim.cli import factory, options, settings
+from procsim.cli.formats import show
+from procsim.cli.loading import blame, is_reference, locate
+from procsim.cli.parsing import as_number, count
+from procsim.cli.runtime import check_device, simulating
+from procsim.cli.summary import summarise
+
+_PICTURES = ("png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff")
+_USUAL_REPS = (10**6, 10**5, 10**4, 10**3)
+_USUAL_WORK = 2 * 10**10  # observations: some seconds on a laptop
+
+# For each parameter, its values by the labels that tables and plots show.
+Grid = Mapping[str, Mapping[Any, Any]]
+
+
+def _size(text: str) -> int:
+    if as_number(text) == float("inf"):
+        raise InputError("run needs a finite n; each output is compared with its limit anyway")
+    return count(text, "n")
+
+
+def _picture(text: str) -> Path:
+    path = Path(text).expanduser()
+    choose(path.suffix[1:], dict.fromkeys(_PICTURES), "plot format")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {text}: there is no folder {path.parent}")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"cannot write {text}: it is a folder, or is read-only")
+    return path
+
+
+@click.command()
+@click.argument("experiment")
+@options.several("--n", _size, metavar="N,...", help="Sample sizes.")
+@click.option(
+    "--set",
+    "assignments",
+    multiple=True,
+    metavar="NAME=VALUE,...",
+    help="A parameter. Several values make an axis of a sweep.",
+)
+@options.reps("1e6, down to 1e3 for costly experiments")
+@options.tol("every mean")
+@options.seed
+@options.one("--plot", _picture, metavar="FILE", help="Draw the results, as PNG, PDF or SVG.")
+@options.form
+def run(
+    experiment: str,
+    n: list[int],
+    assignments: tuple[str, ...],
+    plot: Path | None,
+    form: str,
+    **request: Any,
+) -> None:
+    """Simulate an experiment, and compare it with its limit.
+
+    EXPERIMENT is a name from `procsim list experiments`, or file.py:name for your own: an
+    Experiment, a function of a key, or a function that makes an Experiment.
+
+    A VALUE is a number, a word, a list such as [0.1,0.5], a SciPy distribution such as
+    dist=gamma(2), or file.py:name. Quote brackets from the shell.
+
+    \b
+    procsim run edf --n 10,100 --set statistics=ks,cvm --plot edf.png
+    procsim run study.py:midrange --reps 1e8
+    """
+    texts = settings.read(assignments)
+    if n and "n" in texts:
+        raise InputError("n is given twice: by --n, and by --set")
+    n = n or [*map(_size, texts.pop("n", []))]
+    if is_reference(experiment):
+        locate(experiment)
+    with simulating():
+        make = factory.find(experiment, ["n"] * bool(n) + [*texts])
+        grid = {"n": {size: size for size in n}} if n else {}
+        grid |= {name: _labelled(name, values) for name, values in texts.items()}
+        outcome, results = _simulate(make, grid, request)
+    shown = [name for name, labels in grid.items() if len(labels) > 1 or name == "n"]
+    points = [{name: point[name] for name in shown} for point in _points(grid)]
+    fixed = {name: next(iter(labels)) for name, labels in grid.items() if name not in shown}
+    is_ours = not is_reference(experiment)
+    show(summarise(points, results, fixed, outcome.seed, is_ours), form)
+    if plot:
+        ps.plot.overview(outcome).savefig(plot)
+
+
+def _labelled(name: str, texts: Sequence[str]) -> dict[Any, Any]:
+    """A number or a word is its own label. Anything else goes by what the user typed."""
+    values = {text: settings.value_of(text, name) for text in listed(texts, name)}
+    return {
+        value if isinstance(value, int | float | str) and not is_reference(text) else text: value
+        for text, value in values.items()
+    }
+
+
+def _points(grid: Grid) -> list[dict[str, Any]]:
+    return [dict(zip(grid, labels, strict=True)) for labels in itertools.product(*grid.values())]
+
+
+def _simulate(
+    make: Callable[..., "ps.Experiment"], grid: Grid, request: dict[str, Any]
+) -> tuple[Any, list[Any]]:
+    """A result or a sweep, and its results in the order of the grid's points."""
+    axes = {name: list(labels) for name, labels in grid.items() if len(labels) > 1}
+    check_device()
+    experiments = {
+        tuple(point[name] for name in axes): _build(make, grid, point) for point in _points(grid)
+    }
+    if request["reps"] is None and request["tol"] is None:
+        request = request | {"reps": _usual_reps(list(experiments.values()))}
+    if not axes:
+        result = ps.simulate(experiments[()], **request)
+        return result, [result]
+    sweep = ps.sweep(lambda **at: experiments[tuple(at.values())], over=axes, **request)
+    return sweep, list(sweep.values())
+
+
+def _build(make: Callable[..., "ps.Experiment"], grid: Grid, point: dict[str, Any]) -> Any:
+    """The experiment at a point, traced, so that no mistake waits for earlier points to run."""
+    try:
+        experiment = make(**{name: grid[name][label] for name, label in point.items()})
+        _ = experiment.outputs
+    except (TypeError, ValueError, AttributeError) as error:
+        if isinstance(error, InputError) or blame(error):
+            raise
+        where = ", ".join(f"{name}={label}" for name, label in point.items()) or "no parameters"
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"the experiment cannot be made with {where}: {cause}") from error
+    return experiment
+
+
+def _usual_reps(experiments: Sequence["ps.Experiment"]) -> int:
+    """By the work and not the clock, so that a seed repeats the run on any machine."""
+    work = sum(one.work or one.outline.work for one in experiments)
+    return next((reps for reps in _USUAL_REPS if reps * work <= _USUAL_WORK), _USUAL_REPS[-1])

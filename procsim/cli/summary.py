@@ -1,0 +1,158 @@
+"""The report of a run: the moments, quantiles and distance from the limit of each output."""
+
+import itertools
+import math
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from procsim.checks import InputError, Notice
+from procsim.cli.report import Cell, Number, Report, Symbol, Table, Words
+from procsim.digits import rounded
+
+if TYPE_CHECKING:
+    from procsim.engine.result import Result
+    from procsim.laws._simulated import SimulatedLaw
+
+Row = dict[str, Any]
+
+_QUANTILES = {"q05": 0.05, "median": 0.5, "q95": 0.95}
+_MOMENTS = ("mean", "std")
+_ELEMENTS_SHOWN = 5
+_TITLES = {"std": "std. dev.", "q05": "5%", "q95": "95%", "reps": "replicates"}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """One output at one point of the grid."""
+
+    point: Mapping[str, Any]
+    law: "SimulatedLaw"
+    figures: Row  # of a scalar; empty for an array
+
+    def rows(self, most: int | None = None) -> Iterator[Row]:
+        """A scalar's one row, or a row for each of at `most` elements of an array."""
+        import numpy as np
+
+        law = self.law
+        if not law.shape:
+            yield self.figures
+            return
+        columns = {}
+        if law.grid is not None and law.grid.shape == law.shape:
+            columns["t"] = law.grid
+        for name in _MOMENTS:
+            columns |= {name: getattr(law, name)(), f"{name}_stderr": getattr(law.stderr, name)()}
+        size = math.prod(law.shape)
+        for element in np.linspace(0, size - 1, min(most or size, size)).round().astype(int):
+            figures = {name: float(values.flat[element]) for name, values in columns.items()}
+            counts = {"reps": law.reps, "failed": law.failed}
+            yield {"output": law.name, "element": int(element), **figures, **counts}
+
+
+def summarise(
+    points: Sequence[Mapping[str, Any]],
+    results: Sequence["Result"],
+    fixed: Mapping[str, Any],
+    seed: int,
+    is_ours: bool,
+) -> Report:
+    """`points` place the results on the grid. Only an experiment of ours has symbols for labels."""
+    entries = [x for pair in zip(points, results, strict=True) for x in _entries(*pair)]
+    outputs = list(dict.fromkeys(entry.law.name for entry in entries))
+    entries.sort(key=lambda entry: (bool(entry.law.shape), outputs.index(entry.law.name)))
+    scalars = [(entry, entry.figures) for entry in entries if not entry.law.shape]
+    arrays = [(x, row) for x in entries if x.law.shape for row in x.rows(_ELEMENTS_SHOWN)]
+
+    counts = {result.reps for result in results}
+    has_limit = any(math.isfinite(row["distance"]) for _, row in scalars)
+    tally = ["reps"] * (len(counts) > 1) + ["failed"] * any(x.law.failed for x in entries)
+    place = "t" if all("t" in row for _, row in arrays) else "element"
+    name = ", ".join([results[0].experiment, *(f"{key} = {x}" for key, x in fixed.items())])
+    sections = [
+        ("moments", scalars, [*_MOMENTS, *["distance", "noise"] * has_limit, *tally]),
+        ("quantiles", scalars, [*_QUANTILES]),
+        (f"arrays, at up to {_ELEMENTS_SHOWN} elements", arrays, [place, *_MOMENTS, *tally]),
+    ]
+    tables = [
+        _table(f"{name}: {what}", lines, columns, is_ours)
+        for what, lines, columns in sections
+        if lines
+    ]
+
+    source = f", from {min(counts):,} replicates" if len(counts) == 1 else ""
+    footer = f"Value ± standard error{source}."
+    if has_limit:
+        footer += (
+            " Distance is the largest gap between the simulated and the limiting distribution"
+            " function; chance alone stays under the noise in 95% of runs."
+        )
+    symbols = {entry.law.name: entry.law.label for entry in entries}
+    meta = {"experiment": results[0].experiment, "parameters": fixed, "symbols": symbols}
+    return Report(_tidy(entries), tables, footer, seed, results[0].device, meta)
+
+
+def _entries(point: Mapping[str, Any], result: "Result") -> Iterator[_Entry]:
+    if "n" not in point and (n := next(iter(result.values())).n) is not None:
+        point = {"n": n, **point}
+    scalars = {row["output"]: row for row in result.table().to_dict("records")}
+    for name, law in result.items():
+        yield _Entry(point, law, {} if law.shape else scalars[name] | _quantiles(law))
+
+
+def _quantiles(law: "SimulatedLaw") -> Row:
+    figures: Row = {}
+    for name, q in _QUANTILES.items():
+        try:
+            value, stderr = float(law.ppf(q)), float(law.stderr.ppf(q))
+        except InputError as error:
+            value = stderr = math.nan
+            if law.failed < law.reps:
+                warnings.warn(f"a quantile is left out: {error}", Notice, stacklevel=1)
+        figures |= {name: value, f"{name}_stderr": stderr}
+    return figures
+
+
+def _tidy(entries: Sequence[_Entry]) -> Iterator[Row]:
+    """Rows that all have the same columns. A parameter gives way to a column of its own name."""
+    axes = dict.fromkeys(name for entry in entries for name in entry.point)
+    blank = dict.fromkeys(name for entry in entries for row in entry.rows(1) for name in row)
+    for entry in entries:
+        point = {f"set_{x}" if x in blank else x: entry.point.get(x) for x in axes}
+        yield from (point | blank | row for row in entry.rows())
+
+
+def _table(
+    title: str, lines: Sequence[tuple[_Entry, Row]], columns: Sequence[str], is_ours: bool
+) -> Table:
+    axes = list(dict.fromkeys(itertools.chain(*(entry.point for entry, _ in lines))))
+    rows: list[list[Cell]] = [
+        [
+            _output(entry.law, is_ours),
+            *(_setting(entry.point.get(axis, math.nan)) for axis in axes),
+            *(_figure(row, column) for column in columns),
+        ]
+        for entry, row in lines
+    ]
+    names = ["output", *axes, *(_TITLES.get(column, column) for column in columns)]
+    return Table(title, [Symbol(x) if x in ("n", "t") else x for x in names], rows)
+
+
+def _output(law: "SimulatedLaw", is_ours: bool) -> Words:
+    if law.label == law.name:
+        return law.name
+    return f"{law.name}: ", Symbol(law.label) if is_ours else law.label
+
+
+def _setting(label: Any) -> Cell:
+    return str(label) if isinstance(label, str | bool) else Number.exact(label, ",")
+
+
+def _figure(row: Row, name: str) -> Number:
+    value = row[name]
+    if f"{name}_stderr" in row:
+        return Number.estimate(value, row[f"{name}_stderr"])
+    if name in ("distance", "noise") and math.isfinite(value):
+        return Number(rounded(value, row["noise"])[0])
+    return Number.exact(value, "," if isinstance(value, int) else "g")

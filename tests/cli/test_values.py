@@ -1,0 +1,60 @@
+import math
+
+import pytest
+
+from procsim import InputError
+from procsim.cli import settings
+from procsim.cli.parsing import count
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("1e7", 10**7),
+        ("10_000_000", 10**7),
+        ("2.5e3", 2500),
+        ("1e23", 10**23),
+        ("18446744073709551617", 2**64 + 1),
+    ],
+)
+def test_counts_are_exact(text, value):
+    assert count(text, "seed") == value
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("1e3,1.0,-2,1e-3,inf,1e30", [1000, 1.0, -2, 0.001, math.inf, 1e30]),
+        ("null,half-lines,True,none,'1,2'", ["null", "half-lines", True, None, "1,2"]),
+        ("[0.1, 0.5],[[1],[ks]],[],(0,1)", [[0.1, 0.5], [[1], ["ks"]], [], (0, 1)]),
+        ("study.py:number,1+1", [3, "1+1"]),
+    ],
+)
+def test_values(text, values):
+    found = [settings.value_of(item, "x") for item in settings.read([f"x={text}"])["x"]]
+    assert repr(found) == repr(values)
+
+
+def test_a_call_freezes_a_scipy_distribution():
+    texts = settings.read(["dist=gamma(2),norm(loc=1, scale=2),binom(10,0.5)"])["dist"]
+    found = [settings.value_of(text, "dist").stats() for text in texts]
+    assert found == [(2, 2), (1, 4), (5, 2.5)]
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("dist=gama(2)", "did you mean 'gamma'"),
+        ("dist=gamma()", "the form is gamma.a, loc, scale."),
+        ("dist=gamma(two)", "with numbers"),
+        ("dist=norm(scale=-1)", "out of range"),
+        ("dist=gamma(2", "lacks a closing"),
+        ("dist=describe([1,2])", "unknown SciPy distribution"),
+        ("grid=[1,2)", "stray"),
+        ("x=print(1)", "takes no call"),
+    ],
+)
+def test_what_is_no_value_is_refused(setting, cause):
+    name = setting.partition("=")[0]
+    with pytest.raises(InputError, match=cause):
+        settings.value_of(settings.read([setting])[name][0], name)
