@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from procsim import experiments, laws, plot
+    from procsim import bounds, experiments, laws, plot
     from procsim.checks import InputError, Notice
     from procsim.engine.experiment import Experiment
     from procsim.engine.simulate import simulate
@@ -23,6 +23,7 @@ __all__ = [
     "InputError",
     "Notice",
     "Statistic",
+    "bounds",
     "compare",
     "experiments",
     "laws",

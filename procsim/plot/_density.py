@@ -1,0 +1,111 @@
+"""The density of a law, or its probabilities if it has few values."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from procsim.laws._profile import Profile, chance_band, profile, size
+from procsim.laws._simulated import SimulatedLaw
+from procsim.plot._sheet import Sheet, Style
+from procsim.plot._subjects import Subject, identity, subjects, with_simulated_others
+
+
+def law(
+    law: Any,
+    other: Any = None,
+    *,
+    output: str | None = None,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The density of a law, with pointwise 95% Monte Carlo bands, against its limit or `other`.
+
+    `law(sweep, "ks")` draws that output at each n, as do `difference`, `qq` and `tail`. An atom
+    beside a density is a spike, marked with its probability.
+    """
+    found = with_simulated_others(subjects(law, other, output, label))
+    profiles = [profile(one.law) for one in found]
+    limits = {identity(one.other): profile(one.other) for one in found if one.other is not None}
+    sheet = Sheet(ax)
+    before = sheet.ax.get_ylabel() if sheet.captions else ""
+    discrete = before != "density" and all(one.few_values for one in [*profiles, *limits.values()])
+    alone = len(found) == 1 and not sheet.captions
+
+    styles = []
+    for subject, spread in zip(found, profiles, strict=True):
+        styles.append(style := sheet.next_style())
+        if discrete:
+            artist = _probabilities(sheet.ax, subject.law, spread, style)
+        elif isinstance(subject.law, SimulatedLaw):
+            artist = _histogram(sheet.ax, subject.law, spread, style, alone)
+        else:
+            line = style.line() | {"linestyle": "-"} if alone else style.line()
+            artist = _curve(sheet.ax, subject.law, spread, line)
+        sheet.add_law(artist, subject.caption(spread.window))
+    for subject, style in zip(found, styles, strict=True):
+        if subject.other is not None:
+            _limit(sheet, subject, limits[identity(subject.other)], style)
+
+    # Setting the lower limit instead would stop the axis from growing for the next law.
+    sheet.ax.update_datalim([(profiles[0].window[0], 0)])
+    next(iter(sheet.captions)).sticky_edges.y.append(0)
+    sheet.ax.autoscale_view()
+    unit = "probability" if discrete else "density"
+    mixed = before.startswith("probability") and before != unit
+    return sheet.finish(sheet.symbols, "probability, or density" if mixed else unit)
+
+
+def _probabilities(ax: Axes, law: Any, spread: Profile, style: Style) -> Artist:
+    ax.vlines(spread.atoms, 0, spread.masses, color=style.color, linewidth=0.8)
+    low, high = chance_band(spread.masses, size(law))
+    ax.vlines(spread.atoms, low, high, **style.band() | {"linewidth": 6})
+    return ax.plot(spread.atoms, spread.masses, linestyle="none", **style.points())[0]
+
+
+def _histogram(ax: Axes, law: SimulatedLaw, spread: Profile, style: Style, alone: bool) -> Artist:
+    spikes = _spikes(ax, spread, style)
+    if spread.histogram is None:
+        return spikes
+    edges, masses = spread.histogram
+    heights, (low, high) = masses / np.diff(edges), chance_band(masses, size(law)) / np.diff(edges)
+    middles = edges[:-1] / 2 + edges[1:] / 2
+    if alone:
+        ax.vlines(middles, low, high, color=style.color, linewidth=0.8)
+        # As a polygon, not as stairs: the legend looks for room among polygons' vertices.
+        outline = edges.repeat(2), np.pad(heights.repeat(2), 1)
+        return ax.fill(*outline, facecolor=(style.color, 0.25), edgecolor=style.color, lw=0.6)[0]
+    ax.fill_between(middles, low, high, **style.band())
+    return ax.plot(middles, heights, **style.line())[0]
+
+
+def _spikes(ax: Axes, spread: Profile, style: Style) -> Artist:
+    """An atom has no height as a density, so these are measured in heights of the axes."""
+    across, heights = ax.get_xaxis_transform(), 0.15 + 0.7 * spread.peak_masses
+    for x, height, mass in zip(spread.peaks, heights, spread.peak_masses, strict=True):
+        ax.plot([x, x], [0, height], transform=across, **style.line())
+        text = ax.annotate(f"P = {mass:.2g}", (x, height), (0, 4), across, "offset points")
+        text.set(color=style.color, fontsize="small", horizontalalignment="center")
+    ax.update_datalim([(x, 0) for x in spread.peaks])
+    return ax.plot(spread.peaks, heights, transform=across, linestyle="none", **style.points())[0]
+
+
+def _curve(ax: Axes, law: Any, spread: Profile, line: dict[str, Any]) -> Artist:
+    """An exact law, across its own window and all that is already drawn."""
+    if hasattr(law, "pmf"):
+        dots = {"linestyle": "none", "marker": "o", "markersize": 7, "markerfacecolor": "none"}
+        return ax.plot(spread.atoms, spread.masses, **line | dots if spread.few_values else line)[0]
+    reach = ax.dataLim.intervalx if np.isfinite(ax.dataLim.x0) else spread.window
+    x = np.union1d(np.linspace(*spread.window, 300), np.linspace(*reach, 300))
+    edges = np.linspace(*spread.window, 60)
+    tallest = np.max(np.diff(law.cdf(edges)) / np.diff(edges))
+    heights = law.pdf(x)
+    # At a pole the curve stops, or it would flatten everything else.
+    return ax.plot(x, np.where(heights > 2 * tallest, np.nan, heights), **line)[0]
+
+
+def _limit(sheet: Sheet, subject: Subject, spread: Profile, style: Style) -> None:
+    key = identity(subject.other)
+    curve = _curve(sheet.ax, subject.other, spread, sheet.limit_style(key, style))
+    sheet.add_guide(curve, key, subject.other_name, subject.owner)

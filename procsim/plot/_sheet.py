@@ -1,0 +1,163 @@
+"""Axes that know what is already on them, so that a new law gets a new style and one legend."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from procsim.plot import _text
+
+BAND = "0.85"
+LIMIT: dict[str, Any] = {"color": "black", "linewidth": 1.0, "zorder": 2.5}
+
+
+class Style(NamedTuple):
+    color: str
+    dashes: Any
+    marker: str
+
+    def line(self) -> dict[str, Any]:
+        return {"color": self.color, "linestyle": self.dashes, "linewidth": 1.5, "zorder": 3}
+
+    def points(self) -> dict[str, Any]:
+        return {"color": self.color, "marker": self.marker, "markersize": 4, "zorder": 3}
+
+    def band(self) -> dict[str, Any]:
+        return {"color": self.color, "alpha": 0.25, "linewidth": 0}
+
+
+# Okabe and Ito's colours. Dashes and markers tell the laws apart in grey; a limit is a solid line.
+STYLES = (
+    Style("#0072B2", (0, (4, 1.3)), "o"),
+    Style("#D55E00", (0, (1, 1)), "s"),
+    Style("#009E73", (0, (5, 1, 1, 1)), "^"),
+    Style("#CC79A7", (0, (2, 2.5)), "D"),
+    Style("#E69F00", (0, (4, 1, 1, 1, 1, 1)), "v"),
+    Style("#56B4E9", (0, (9, 2)), "P"),
+)
+
+
+@dataclass(frozen=True)
+class Caption:
+    """What the legend says of a law. What all the laws share moves to the axis or the heading."""
+
+    symbol: str
+    name: str
+    reps: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Guide:
+    key: Hashable
+    text: str
+    owner: str
+
+
+_ROLES: WeakKeyDictionary[Artist, Caption | _Guide] = WeakKeyDictionary()
+
+
+class Sheet:
+    """Laws have a style and a caption each. Guides, such as a limit or a band, are drawn once."""
+
+    def __init__(self, ax: Axes | None) -> None:
+        if ax is None:
+            from matplotlib import pyplot  # picks a back end, which a caller's own axes do not need
+
+            ax = pyplot.figure(figsize=(5, 3.5), layout="constrained").add_subplot()
+        self.ax = ax
+
+    @property
+    def captions(self) -> dict[Any, Caption]:
+        return self._with_role(Caption)
+
+    @property
+    def symbols(self) -> str:
+        """Those of the simulated laws, if there are any: an exact law has none of its own."""
+        captions = self.captions.values()
+        named = [one for one in captions if one.reps] or captions
+        return ", ".join(dict.fromkeys(one.symbol for one in named))
+
+    def next_style(self) -> Style:
+        turn, place = divmod(len(self.captions), len(STYLES))
+        shifted = STYLES[(place + turn) % len(STYLES)]
+        return shifted._replace(color=STYLES[place].color)
+
+    def add_law(self, artist: Artist, caption: Caption) -> None:
+        _ROLES[artist] = caption
+
+    def has_guide(self, key: Hashable) -> bool:
+        return any(guide.key == key for guide in self._with_role(_Guide).values())
+
+    def add_guide(self, artist: Artist, key: Hashable, text: str, owner: str = "") -> None:
+        """This replaces a guide with the same key, which may not reach far enough any more."""
+        for old, guide in self._with_role(_Guide).items():
+            if guide.key == key:
+                old.remove()
+                owner = guide.owner
+        _ROLES[artist] = _Guide(key, text, owner)
+
+    def limit_style(self, key: Hashable, style: Style) -> dict[str, Any]:
+        """The first limit is black. A different one takes the colour of its law."""
+        drawn = {guide.key: old for old, guide in self._with_role(_Guide).items() if guide.owner}
+        if key in drawn:
+            return LIMIT | {"color": drawn[key].get_color()}
+        return LIMIT | {"color": style.color} if drawn else LIMIT
+
+    def finish(self, xlabel: str, ylabel: str, *, crowded: bool = False) -> Axes:
+        """Write the legend and the labels. On `crowded` axes the legend gets a strip at the top."""
+        captions, guides = self.captions, self._with_role(_Guide)
+        shared = {one.reps for one in captions.values() if one.reps}
+        heading = shared.pop() if len(shared) == 1 else ""
+        several_symbols = len({one.symbol for one in captions.values() if one.reps}) > 1
+        labels = [
+            ", ".join(
+                filter(None, [one.symbol * several_symbols, one.name, one.reps * (not heading)])
+            )
+            + "".join(f"\n{note}" for note in one.notes)
+            for one in captions.values()
+        ]
+        for artist, label in zip(captions, _numbered(labels), strict=True):
+            artist.set_label(_text.literal(label))
+        repeats = Counter(guide.text for guide in guides.values())
+        for artist, guide in guides.items():
+            owned = guide.owner and repeats[guide.text] > 1
+            artist.set_label(
+                _text.literal(f"{guide.text} of {guide.owner}" if owned else guide.text)
+            )
+
+        ours = [*captions, *guides]
+        theirs = [one for one in self.ax.get_legend_handles_labels()[0] if one not in ours]
+        legend = self.ax.legend(
+            handles=[one for one in ours + theirs if one.get_label()],
+            loc="upper right" if crowded else "best",
+            title=heading,
+            alignment="left",
+            fontsize="small",
+            title_fontsize="small",
+            handlelength=2.6,
+            labelspacing=0.3,
+            edgecolor="none",
+        )
+        if crowded:
+            self.ax.autoscale_view()
+            low, high = self.ax.get_ylim()
+            share = min(legend.get_window_extent().height / self.ax.bbox.height + 0.03, 0.5)
+            self.ax.set_ylim(top=low + (high - low) / (1 - share), auto=None)
+        self.ax.set(xlabel=_text.literal(xlabel), ylabel=_text.literal(ylabel))
+        return self.ax
+
+    def _with_role(self, role: type) -> dict[Any, Any]:
+        artists = self.ax.get_children()
+        return {one: _ROLES[one] for one in artists if isinstance(_ROLES.get(one), role)}
+
+
+def _numbered(labels: Sequence[str]) -> list[str]:
+    return [
+        f"{label} ({labels[:place].count(label) + 1})" if labels.count(label) > 1 else label
+        for place, label in enumerate(labels)
+    ]

@@ -1,0 +1,155 @@
+"""From what a user hands a plot (a law, a result or a sweep) to the laws that it draws."""
+
+import itertools
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from procsim.checks import InputError, choose
+from procsim.laws._moments import Floats
+from procsim.laws._profile import quantiles
+from procsim.laws._simulated import SimulatedLaw
+from procsim.plot import _text
+from procsim.plot._sheet import STYLES, Caption
+
+if TYPE_CHECKING:
+    from procsim.engine.sweep import Sweep
+
+
+@dataclass(frozen=True)
+class Subject:
+    law: Any
+    name: str
+    other: Any = None
+    other_name: str = "limit"
+
+    @property
+    def symbol(self) -> str:
+        return getattr(self.law, "label", "X")
+
+    @property
+    def owner(self) -> str:
+        """Whose limit it is, where there are several."""
+        return f"{self.symbol}, {self.name}"
+
+    def caption(self, window: Floats | None = None) -> Caption:
+        """With a scalar law's window, the notes account for all that a curve cannot show."""
+        law, notes = self.law, []
+        simulated = isinstance(law, SimulatedLaw)
+        if simulated and law.failed:
+            notes.append(f"{law.failed:,} failed, left out")
+        if window is not None:
+            beyond = np.nextafter(window[0], -np.inf), window[1]
+            low, high = (law.cdf(-np.inf), law.sf(np.finfo(float).max)) if simulated else (0, 0)
+            notes += [f"{_text.percent(p)} at {end}∞" for p, end in [(low, "−"), (high, "+")] if p]
+            if (outside := law.cdf(beyond[0]) + law.sf(beyond[1]) - low - high) > 0.01:
+                notes.append(f"{_text.percent(outside)} further out")
+        reps = f"{_text.count(law.reps)} replicate{'s' * (law.reps > 1)}" if simulated else ""
+        return Caption(self.symbol, self.name, reps, tuple(notes))
+
+
+def subjects(
+    given: Any, other: Any, output: str | None, label: str | None, *, array: bool = False
+) -> list[Subject]:
+    """Each law with its name, and what it is held against."""
+    if isinstance(given, Mapping) and isinstance(other, str):
+        other, output = None, other
+    found = []
+    for point, law in _laws(given, output, array):
+        _check(law, array)
+        if getattr(law, "n", None) is not None:
+            point = {"n": law.n} | point
+        name = _text.point(point) or _default_name(law)
+        if label is not None:
+            name = f"{label}, {name}" if is_sweep(given) else str(label)
+        if other is None:
+            subject = Subject(law, name, getattr(law, "limit", None))
+        else:
+            subject = Subject(law, name, other, _default_name(other))
+        if subject.other is not None:
+            _check(subject.other, array)
+        found.append(subject)
+    return found
+
+
+def with_simulated_others(found: list[Subject]) -> list[Subject]:
+    """Where both laws get a curve, a simulated `other` is one more law, with its own band."""
+    others = {id(one.other): one for one in found if isinstance(one.other, SimulatedLaw)}
+    firsts = [Subject(one.law, one.name) if id(one.other) in others else one for one in found]
+    return firsts + [Subject(one.other, one.other_name) for one in others.values()]
+
+
+def identity(law: Any) -> Hashable:
+    """Equal for equal laws: a sweep's factory makes its limit anew at each point."""
+    if hasattr(law, "ppf") and not getattr(law, "shape", ()):
+        return quantiles(law, [0.01, 0.3, 0.6, 0.99]).tobytes()
+    return np.asarray([law.mean(), law.var()]).tobytes()
+
+
+def is_sweep(given: Any) -> bool:
+    # Importing the class would make the plot of an exact law wait for JAX.
+    return isinstance(given, Mapping) and hasattr(given, "axes")
+
+
+def lines(sweep: "Sweep", axis: str) -> list[tuple[dict[str, Any], "Sweep"]]:
+    """The sweeps along one axis, each with the values at which it holds the others."""
+    others = {name: values for name, values in sweep.axes.items() if name != axis}
+    held = [dict(zip(others, point, strict=True)) for point in itertools.product(*others.values())]
+    return [(point, sweep.at(**point)) for point in held]
+
+
+def output_name(result: Any, output: str | None, array: bool) -> str:
+    if output is None:
+        fitting = [name for name, law in result.items() if bool(law.shape) == array] or [*result]
+        if len(fitting) > 1:
+            raise InputError(f"name the output to draw: one of {', '.join(fitting)}")
+        return fitting[0]
+    return output if output in result else choose(output, {name: name for name in result}, "output")
+
+
+def _laws(given: Any, output: str | None, array: bool) -> list[tuple[dict[str, Any], Any]]:
+    if not isinstance(given, Mapping):
+        return [({}, given)]
+    if not is_sweep(given):
+        return [({}, given[output_name(given, output, array)])]
+    axis, values = next(iter(given.axes.items()))
+    along = lines(given, axis)
+    if len(along) > len(STYLES):
+        raise InputError(f"{len(given)} laws are too many for one plot; hold an axis with sweep.at")
+    # More curves than styles could not be read: spread those that fit, and keep the last.
+    stride = math.ceil(len(values) / (len(STYLES) // len(along)))
+    places = np.linspace(len(values) - 1, 0, math.ceil(len(values) / stride)).round()[::-1]
+    chosen = [values[int(place)] for place in places]
+    return [
+        ({axis: value} | held, line[value][output_name(line[value], output, array)])
+        for held, line in along
+        for value in chosen
+    ]
+
+
+def _default_name(law: Any) -> str:
+    if isinstance(law, SimulatedLaw):
+        return "simulated" if law.n is None else _text.point({"n": law.n})
+    return _text.name(law)
+
+
+def _check(law: Any, array: bool) -> None:
+    if isinstance(law, SimulatedLaw):
+        if law.shape and not array:
+            raise InputError(f"{law.name!r} is an array output: use plot.paths or plot.covariance")
+        if array and not law.shape:
+            raise InputError(f"{law.name!r} is a scalar output, not a path: use plot.law")
+        if law.failed == law.reps:
+            raise InputError(f"all {law.reps:,} replicates of {law.name!r} failed (are NaN)")
+    elif array:
+        if not all(hasattr(law, verb) for verb in ("grid", "mean", "std", "cov", "rvs")):
+            raise InputError(f"expected the law of a path or a limit process, not {type(law)}")
+    elif not all(hasattr(law, verb) for verb in ("cdf", "sf", "ppf")):
+        raise InputError(
+            f"expected a law with cdf, sf and ppf, such as result[name], not {type(law)}"
+        )
+    elif getattr(law, "numargs", 0) or np.shape(middle := law.ppf(0.5)) or np.isnan(middle):
+        raise InputError(f"{_text.name(law)} needs one valid value for each of its parameters")
