@@ -3,8 +3,31 @@
 from collections.abc import Callable
 
 from procsim.engine.experiment import Experiment
+from procsim.experiments.brownian_bridge import brownian_bridge
 from procsim.experiments.edf import edf
+from procsim.experiments.empirical_process import empirical_process
+from procsim.experiments.modulus import modulus
+from procsim.experiments.partial_sums import partial_sums
+from procsim.experiments.quantile_process import quantile_process
 
-__all__ = ["CATALOGUE", "edf"]
+__all__ = [
+    "CATALOGUE",
+    "brownian_bridge",
+    "edf",
+    "empirical_process",
+    "modulus",
+    "partial_sums",
+    "quantile_process",
+]
 
-CATALOGUE: dict[str, Callable[..., Experiment]] = {factory.__name__: factory for factory in (edf,)}
+CATALOGUE: dict[str, Callable[..., Experiment]] = {
+    factory.__name__: factory
+    for factory in (
+        edf,
+        empirical_process,
+        quantile_process,
+        partial_sums,
+        brownian_bridge,
+        modulus,
+    )
+}

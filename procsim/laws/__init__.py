@@ -3,13 +3,23 @@
 from scipy.stats import rv_continuous
 
 from procsim.laws._bridge_l1 import bridge_l1
+from procsim.laws._motion_supremum import motion_supremum
 from procsim.laws._quadratic_form import quadratic_form
 from procsim.laws._squared_bridge import anderson_darling, cramer_von_mises, watson
 from procsim.laws._suprema import kolmogorov, kuiper, smirnov
 
 LAWS: dict[str, rv_continuous] = {
     law.name: law
-    for law in (kolmogorov, smirnov, kuiper, cramer_von_mises, watson, anderson_darling, bridge_l1)
+    for law in (
+        kolmogorov,
+        smirnov,
+        kuiper,
+        cramer_von_mises,
+        watson,
+        anderson_darling,
+        bridge_l1,
+        motion_supremum,
+    )
 }
 
 __all__ = [
@@ -19,6 +29,7 @@ __all__ = [
     "cramer_von_mises",
     "kolmogorov",
     "kuiper",
+    "motion_supremum",
     "quadratic_form",
     "smirnov",
     "watson",

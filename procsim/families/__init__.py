@@ -1,0 +1,83 @@
+"""Families of distributions, under plain names and SciPy's, with SciPy's parameters."""
+
+import math
+from numbers import Real
+from typing import Any
+
+from scipy import stats
+
+from procsim.checks import InputError, choose
+from procsim.families.base import Family, Member, shape_names
+from procsim.families.cauchy import cauchy
+from procsim.families.exponential import exponential
+from procsim.families.gamma import gamma
+from procsim.families.gumbel import gumbel
+from procsim.families.laplace import laplace
+from procsim.families.logistic import logistic
+from procsim.families.lognormal import lognormal
+from procsim.families.normal import normal
+from procsim.families.student_t import student_t
+from procsim.families.uniform import uniform
+from procsim.families.weibull import weibull
+
+FAMILIES: dict[str, Family] = {
+    family.name: family
+    for family in (
+        uniform,
+        normal,
+        lognormal,
+        exponential,
+        gumbel,
+        weibull,
+        logistic,
+        laplace,
+        cauchy,
+        student_t,
+        gamma,
+    )
+}
+_BY_SCIPY_NAME = {family.scipy.name: family for family in FAMILIES.values()}
+
+
+def family_named(name: str) -> Family:
+    return _BY_SCIPY_NAME.get(name) or choose(name, FAMILIES, "family")
+
+
+def continuous(dist: Any) -> Any:
+    """A `dist=` argument as a frozen SciPy distribution, of any continuous family."""
+    if isinstance(dist, str):
+        dist = family_named(dist).scipy
+    if isinstance(dist, stats.rv_continuous):
+        if shapes := shape_names(dist):
+            example = f"scipy.stats.{dist.name}({', '.join(f'{name}=2' for name in shapes)})"
+            raise InputError(f"this dist needs its shape {' and '.join(shapes)}, as in {example}")
+        return dist()
+    if not isinstance(getattr(dist, "dist", None), stats.rv_continuous):
+        raise InputError(
+            "dist must be a family's name or a frozen continuous SciPy distribution, such as "
+            f"scipy.stats.norm(0, 2), not a value of type {type(dist).__name__}"
+        )
+    parameters = _parameters(dist)
+    are_finite = all(isinstance(x, Real) and math.isfinite(x) for x in parameters.values())
+    if not are_finite or math.isnan(dist.support()[0]):
+        given = ", ".join(f"{name}={value}" for name, value in parameters.items())
+        raise InputError(" ".join(f"{dist.dist.name} has no single member with {given}".split()))
+    return dist
+
+
+def member(dist: Any) -> Member:
+    """A `dist=` argument as a member of a built-in family."""
+    frozen = continuous(dist)
+    family = _BY_SCIPY_NAME.get(frozen.dist.name)
+    if family is None or type(frozen.dist) is not type(family.scipy):
+        raise InputError(
+            f"{frozen.dist.name} is not a built-in family; choose from {', '.join(FAMILIES)}"
+        )
+    *shapes, loc, scale = map(float, _parameters(frozen).values())
+    return Member(family, tuple(shapes), loc, scale)
+
+
+def _parameters(frozen: Any) -> dict[str, Any]:
+    """The shapes, loc and scale, in that order, however they were passed."""
+    defaults = dict.fromkeys(shape_names(frozen.dist)) | {"loc": 0, "scale": 1}
+    return defaults | dict(zip(defaults, frozen.args, strict=False)) | frozen.kwds

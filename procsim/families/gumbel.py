@@ -1,0 +1,15 @@
+"""The Gumbel family of maxima: P(X ≤ x) = exp(−exp(−x))."""
+
+import jax.numpy as jnp
+from jax import Array
+from scipy import stats
+
+from procsim.families.base import Family
+from procsim.kernels.variates import Variates
+
+
+def _draw(variates: Variates) -> Array:
+    return -jnp.log(variates.exponentials())
+
+
+gumbel = Family("gumbel", stats.gumbel_r, _draw)

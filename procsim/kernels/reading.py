@@ -1,0 +1,92 @@
+"""Read the ECDF and its inverse from ordered uniforms, as their pieces go by."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from procsim.kernels import ordered
+from procsim.kernels.ordered import Piece, Totals
+from procsim.kernels.segments import LONGEST, Cut
+from procsim.kernels.stream import Stream
+from procsim.kernels.terms import Term
+
+T = TypeVar("T")
+
+_SHORT = 128  # a sample this short gets a buffer to match
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The shape of the work. One compiled kernel serves every n with the same reader."""
+
+    cut: Cut
+    record: int
+    dtype: type[np.floating]
+
+    @classmethod
+    def for_size(cls, n: int, double: bool = False) -> "Reader":
+        record = _SHORT if n <= _SHORT else LONGEST
+        return cls(Cut.for_size(n), record, np.float64 if double else np.float32)
+
+    def scan(
+        self,
+        stream: Stream,
+        replicates: Array,
+        n: Array,
+        terms: tuple[Term, ...],
+        visit: Callable[[T, Piece], T],
+        state: T,
+    ) -> tuple[Totals, T]:
+        shape = self.record, self.dtype
+        return ordered.scan(stream, replicates, n, self.cut, terms, visit, state, *shape)
+
+
+def needs_double(n: int, times: np.ndarray) -> bool:
+    """Whether 10¹⁰ replicates could see float32's rounding in the count of points up to a time.
+
+    A place in a segment is off by up to 3e-8, and the count's variance falls as t nears 1.
+    """
+    return bool(min(n, LONGEST) > 2**17 * (1 - times[times < 1].max(initial=0)))
+
+
+def count_up_to(piece: Piece, times: Array, lanes: int) -> Array:
+    """How many of a piece's ranks stand at or below each time, with shape (times, lanes)."""
+    size = (piece.stop - piece.first).astype(np.int32)
+
+    def halve(state: tuple[Array, Array]) -> tuple[Array, Array]:
+        count, step = state
+        wider = jnp.minimum(count + step, size)
+        return jnp.where(
+            piece.at(piece.first + wider - 1) <= times[:, None], wider, count
+        ), step >> 1
+
+    start = jnp.zeros((times.size, lanes), np.int32), np.int32(2**30) >> (lax.clz(size) - 1)
+    return lax.while_loop(lambda state: state[1] > 0, halve, start)[0]
+
+
+def at_ranks(piece: Piece, ranks: Array, so_far: Array) -> Array:
+    """`so_far`, with the order statistics that this piece holds put in their rows."""
+    ranks = ranks[:, None]
+    return jnp.where((piece.first <= ranks) & (ranks < piece.stop), piece.at(ranks), so_far)
+
+
+def largest(
+    piece: Piece,
+    first: Array,
+    last: Array,
+    rows: int,
+    of: Callable[[Array, Array], Array],
+    so_far: Array,
+) -> Array:
+    """The larger of `so_far` and of(rank, u) over a piece's ranks from `first` to `last`."""
+    first, last = jnp.maximum(first, piece.first), jnp.minimum(last, piece.stop - 1)
+
+    def add_rows(turn: Array, best: Array) -> Array:
+        ranks = jnp.minimum(first + turn * rows + jnp.arange(rows)[:, None], last)
+        return jnp.maximum(best, of(ranks, piece.at(ranks)).max(axis=0))
+
+    return lax.fori_loop(0, (last - first) // rows + 1, add_rows, so_far)
