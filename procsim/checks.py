@@ -29,7 +29,7 @@ def choose(name: object, choices: Mapping[str, T], kind: str) -> T:
 
 def whole_number(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
     """A count as an int. Floats such as 1e7 are counts too."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < math.inf:
+    if not _is_number(value) or not abs(value) < math.inf:
         raise InputError(f"{name} must be a whole number, not {value!r}")
     count = math.floor(value)
     if value < least:
@@ -43,9 +43,9 @@ def whole_number(value: Any, name: str, least: int = 1, most: float = math.inf) 
 
 def probability(value: Any, name: str) -> float:
     """A number strictly between 0 and 1."""
-    if isinstance(value, Real) and 0 < float(value) < 1:
+    if _is_number(value) and 0 < value < 1:
         return float(value)
-    is_percentage = isinstance(value, Real) and 1 <= float(value) < 100
+    is_percentage = _is_number(value) and 1 <= value < 100
     hint = f"; for {value:g}% write {value / 100:g}" if is_percentage else ""
     raise InputError(f"{name} must lie strictly between 0 and 1, not {value}{hint}")
 
@@ -64,6 +64,10 @@ def listed(values: Any, name: str) -> list[Any]:
 
 def positive(value: Any, name: str) -> float:
     """A finite number above 0."""
-    if isinstance(value, Real) and 0 < float(value) < math.inf:
+    if _is_number(value) and 0 < value < math.inf:
         return float(value)
     raise InputError(f"{name} must be a positive number, not {value!r}")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)

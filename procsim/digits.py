@@ -11,7 +11,10 @@ def rounded(value: float, stderr: float) -> tuple[str, str]:
     The error keeps one digit, or two if it starts with a 1. A value with no error keeps six.
     """
     if not (0 < stderr < math.inf and math.isfinite(value)):
-        return f"{value:.{EXACT_DIGITS}g}", f"{stderr:g}"
+        short = f"{value:.{EXACT_DIGITS}g}"
+        # Trailing zeros stay where they stand for digits that were rounded away.
+        exact = short if float(short) == value else f"{value:#.{EXACT_DIGITS}g}".removesuffix(".")
+        return exact, f"{stderr:g}"
     leading, _, exponent = f"{stderr:.1e}".partition("e")
     place = int(exponent) - leading.startswith("1")
     if -10 <= place <= 3:

@@ -50,7 +50,7 @@ class Experiment:
     def from_kernel(
         cls,
         kernel: Kernel,
-        parameters: Mapping[str, ArrayLike] | None = None,
+        parameters: Mapping[str, Any] | None = None,
         *,
         lanes: int = 1,
         work: int = 0,
@@ -65,7 +65,7 @@ class Experiment:
         cannot show it. `frozen` promises that equal kernels compute the same, and so saves tracing
         them again. The other keywords are those of `Experiment`.
         """
-        experiment = cls(kernel, **description)  # type: ignore[arg-type]
+        experiment = cls(kernel, **description)
         experiment.kernel = kernel
         experiment.parameters = {key: np.asarray(x) for key, x in (parameters or {}).items()}
         experiment.lanes, experiment.work, experiment.frozen = lanes, work, frozen

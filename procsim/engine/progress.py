@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from tqdm import tqdm
 
 _DELAY = 1.5  # seconds; a quicker run shows nothing
+_LOG_INTERVAL = 1.0  # seconds between updates where they go to a file or a notebook
 
 
 class Progress:
@@ -18,7 +19,7 @@ class Progress:
             total=reps * sum(work),
             bar_format="{desc}{percentage:3.0f}%|{bar}| {remaining} left{postfix}",
             delay=_DELAY,
-            mininterval=0.2 if sys.stderr.isatty() else 1,
+            mininterval=0.2 if sys.stderr.isatty() else _LOG_INTERVAL,
             miniters=1,
             leave=False,
             disable=not shown,

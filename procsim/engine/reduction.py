@@ -68,7 +68,7 @@ class Accumulator:
         span, constants = np.array([rows.start, rows.stop], np.int32), self._reducer.constants
         self._totals, any_binned = self._reducer.add(self._totals, values, span, constants)
         # A discrete law's rare atoms, which the pilot missed, are few enough to count on the host.
-        if self._strays is not None and any_binned:
+        if self._strays is not None and self._layout.atoms is not None and any_binned:
             seen = np.asarray(values)[rows.start : rows.stop]
             found = Atoms.of(seen[np.isfinite(seen) & ~np.isin(seen, self._layout.atoms)])
             self._strays = merge_strays(self._layout, self._strays, found)
@@ -102,8 +102,8 @@ def _empty(lanes: int, shape: tuple[int, ...]) -> _Totals:
         return totals._replace(products=np.zeros((math.prod(shape),) * 2))
     if shape:
         return totals
-    extremes = {"lowest": np.full(lanes, np.inf), "highest": np.full(lanes, -np.inf)}
-    return totals._replace(slots=np.zeros(SLOTS, np.int32), **extremes)
+    lowest = np.full(lanes, np.inf)
+    return totals._replace(slots=np.zeros(SLOTS, np.int32), lowest=lowest, highest=-lowest)
 
 
 def _add(totals: _Totals, values: Array, span: Array, constants: Any) -> tuple[_Totals, Array]:
@@ -147,7 +147,7 @@ def _add_rows(
         nearest = jnp.searchsorted(atoms, values).astype(np.int32)
         is_listed = binned & (atoms.at[nearest].get(mode="clip") == values)
         slot, binned = jnp.where(is_listed, FIRST_ATOM + nearest, slot), binned & ~is_listed
-    slot = jnp.where(counted, jnp.where(binned, bins.index(values), slot), SLOTS)
+    slot = jnp.where(counted, jnp.where(binned, bins.locate(values), slot), SLOTS)
     return totals._replace(
         slots=totals.slots.at[slot].add(1, mode="drop", wrap_negative_indices=False),
         lowest=jnp.minimum(totals.lowest, by_lane(jnp.where(binned, values, np.inf)).min(axis=0)),

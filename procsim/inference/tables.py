@@ -56,7 +56,8 @@ def null_table(
     if finite:
         require_resolved([column.tails for column in columns], stopping.cap)
 
-    cells, device = {}, None
+    cells: dict[tuple[_Column, float], tuple[Any, Any, int]] = {}
+    device = None
     if math.inf in sizes:
         cells |= {(column, math.inf): column.limit() for column in columns if column.has_limit()}
     jobs = [(edf(size, chosen), point_seed(seed, n=size)) for size in finite]

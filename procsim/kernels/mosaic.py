@@ -38,10 +38,8 @@ def mosaic_walk(
         block = pl.ds(lax.axis_index("block") * np.int32(_BLOCK), _BLOCK)
 
         def load(ref: Any) -> Array:
-            is_shared = ref.shape == (1,)
-            return (
-                ref[0] if is_shared else plgpu.load(ref.at[block], layout=layout, optimized=False)
-            )
+            lanes = jnp.full((_BLOCK,), ref[0]) if ref.shape == (1,) else ref[block]
+            return plgpu.layout_cast(lanes, layout)
 
         mine = Segments(*map(load, refs[: len(segments)]))
         bits = Stream((key[0], key[1]))
@@ -71,7 +69,7 @@ def mosaic_walk(
 
     totals = plgpu.kernel(
         kernel,
-        [jax.ShapeDtypeStruct((blocks * _BLOCK,), np.float32)] * len(terms),
+        out_type=[jax.ShapeDtypeStruct((blocks * _BLOCK,), np.float32)] * len(terms),
         grid=(blocks,),
         grid_names=("block",),
         compiler_params=plgpu.CompilerParams(approx_math=True),
@@ -99,8 +97,10 @@ def mosaic_works(terms: tuple[Term, ...]) -> bool:
 
     n = np.int64(37)
     try:
-        # Compiled by hand, so that it runs now even though a kernel is being traced.
-        if np.allclose(*jax.device_get(jax.jit(both).lower(n).compile()(n)), rtol=1e-3, atol=1e-3):
+        compiled = jax.jit(both).lower(n).compile()
+        with jax.ensure_compile_time_eval():  # it must run now, while its caller is being traced
+            actual, expected = jax.device_get(compiled(n))
+        if np.allclose(actual, expected, rtol=1e-3, atol=1e-3):
             return True
         reason = "it disagrees with the XLA loop"
     except Exception as error:  # Pallas, MLIR and the driver each raise their own kinds.

@@ -40,7 +40,7 @@ class Bins(NamedTuple):
         scales = [np.median(distance) if distance.size else 1.0 for distance in distances]
         return cls(anchors, np.array(scales), borders)
 
-    def index(self, values: Any) -> Any:
+    def locate(self, values: Any) -> Any:
         """The bin of each finite value, for NumPy or JAX arrays. It never falls as values rise."""
         xp = values.__array_namespace__()
         owner, anchor, scale = xp.int32(0), self.anchors[0], self.scales[0]

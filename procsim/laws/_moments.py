@@ -1,5 +1,6 @@
 """Power sums about a fixed centre, which merge by adding, and the moments read from them."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ class Moments:
     frame: Frame
     count: int
     sums: Floats  # of Frame.powers, along the first axis
-    products: Floats | None = None  # Σ zzᵀ of a flattened array output
+    products: Any = None  # Σ zzᵀ of a flattened array output, if it has a covariance
 
     @classmethod
     def of(cls, values: Floats) -> "Moments":
@@ -55,7 +56,7 @@ class Moments:
     def merge(self, other: "Moments") -> "Moments":
         with np.errstate(invalid="ignore"):
             sums = self.sums + other.sums
-            products = None if self.products is None else self.products + other.products
+            products = None if other.products is None else other.products + self.products
         return replace(self, count=self.count + other.count, sums=sums, products=products)
 
     @np.errstate(all="ignore")
@@ -98,4 +99,4 @@ class Moments:
 
 
 def has_covariance(shape: tuple[int, ...]) -> bool:
-    return len(shape) > 0 and np.prod(shape) <= LARGEST_COVARIANCE
+    return len(shape) > 0 and math.prod(shape) <= LARGEST_COVARIANCE

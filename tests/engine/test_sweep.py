@@ -1,0 +1,77 @@
+import jax
+import numpy as np
+import pytest
+from oracles import Z
+from scipy import stats
+
+import procsim as ps
+
+
+def scaled_normal(stream, replicates, scale):
+    return {"error": scale * stream.normals(replicates)[0]}
+
+
+def mean_error(n, power=0.5, unit=1):
+    scale = {"scale": unit * float(n) ** -power}
+    return ps.Experiment.from_kernel(
+        scaled_normal, scale, frozen=True, n=n, limits={"error": stats.norm}
+    )
+
+
+def test_points_are_independent_and_unmoved_by_the_rest_of_the_grid():
+    sweep = ps.sweep(mean_error, n=[10, 1e3], reps=10_000, seed=1)
+    assert list(sweep) == [10, 1000]
+    small, large = (sweep[n]["error"].draws for n in sweep)
+    assert abs(np.corrcoef(small, large)[0, 1]) < Z / 100
+    assert np.array_equal(
+        ps.sweep(mean_error, 1000, reps=10_000, seed=1)[1000]["error"].draws, large
+    )
+    alone = ps.simulate(mean_error(1000), 10_000, seed=sweep[1000].seed)
+    assert np.array_equal(alone["error"].draws, large)
+
+
+def test_only_n_and_over_are_axes():
+    sweep = ps.sweep(ps.experiments.edf, [5, 9], reps=100, statistics=["ks", "cvm"])
+    assert sweep.table()[["n", "output"]].values.tolist() == [
+        [5, "ks"],
+        [5, "cvm"],
+        [9, "ks"],
+        [9, "cvm"],
+    ]
+
+
+def test_other_axes():
+    sweep = ps.sweep(mean_error, [1, 100], over={"power": [0.25, 1]}, reps=10_000, seed=2, unit=3)
+    table = sweep.table()
+    np.testing.assert_allclose(table["std"], 3.0 * table.n**-table.power, rtol=Z / 141)
+    assert sweep[100, 1]["error"].std() == table["std"].iloc[-1]
+    rate = sweep.rate("error", power=0.25)
+    assert abs(rate.value + 0.25) < Z * rate.stderr
+    with pytest.raises(ps.InputError, match="every other axis held"):
+        sweep.rate("error")
+    with pytest.raises(KeyError, match="no point 7"):
+        sweep[7]
+
+
+@pytest.mark.parametrize("of", ["mean_abs", "median_abs"])
+def test_the_rate_has_an_honest_standard_error(of):
+    rates = [
+        ps.sweep(mean_error, [10, 1e4], reps=2000, seed=s).rate("error", of) for s in range(200)
+    ]
+    scores = [(rate.value + 0.5) / rate.stderr for rate in rates]
+    assert abs(np.mean(scores)) < Z / 200**0.5
+    assert abs(np.std(scores) - 1) < Z / 400**0.5
+
+
+def test_an_output_that_is_zero_has_no_rate():
+    sweep = ps.sweep(mean_error, [1, 2], reps=100, unit=0)
+    with pytest.raises(ps.InputError, match="no rate"):
+        sweep.rate("error")
+
+
+def test_a_factory_of_everyday_experiments():
+    def maximum(n):
+        return ps.Experiment(lambda key: {"gap": 1 - jax.random.uniform(key, (n,)).max()})
+
+    rate = ps.sweep(maximum, [9, 99], reps=20_000, seed=3).rate("gap")
+    assert abs(rate.value - np.log(10 / 100) / np.log(99 / 9)) < Z * rate.stderr
