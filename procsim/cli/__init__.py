@@ -8,13 +8,13 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import click
 
 from procsim import __version__
 from procsim.checks import InputError, Notice, choose
 from procsim.cli import law, listing, run, table
+from procsim.cli.formats import say
 from procsim.cli.loading import blame
 from procsim.cli.parsing import unknown
 
@@ -27,7 +27,11 @@ class _Commands(click.Group):
         return choose(cmd_name, dict(self.commands), "command")
 
 
-@click.group(cls=_Commands, commands=[table.table, run.run, law.law, listing.listing])
+@click.group(
+    cls=_Commands,
+    commands=[table.table, run.run, law.law, listing.listing],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def _procsim() -> None:
     """Simulate empirical processes and their limits.
@@ -57,17 +61,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (Exception, SystemExit) as error:
         if (cause := _mistake(error)) is None:
             raise
-        _say("error", cause)
+        say("error", cause)
         return _MISTAKE
     return 0
 
 
 def _invoke(arguments: list[str]) -> None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("default", Notice)
-        warnings.showwarning = _note
-        with _procsim.make_context("procsim", arguments, help_option_names=["-h", "--help"]) as ctx:
-            _procsim.invoke(ctx)
+    # Notes wait for the end, where no progress bar runs into them.
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", Notice)
+        try:
+            with _procsim.make_context("procsim", arguments) as context:
+                _procsim.invoke(context)
+        finally:
+            for message in dict.fromkeys(str(warning.message) for warning in caught):
+                say("note", message)
 
 
 def _mistake(error: BaseException) -> str | None:
@@ -79,13 +87,3 @@ def _mistake(error: BaseException) -> str | None:
     if isinstance(error, click.ClickException):
         return error.format_message()
     return blame(error) or (str(error) if isinstance(error, InputError | OSError) else None)
-
-
-def _note(message: Warning | str, *_: Any, **__: Any) -> None:
-    _say("note", str(message))
-
-
-def _say(kind: str, message: str) -> None:
-    # The terminal's line may hold a progress bar.
-    wipe = "\r\x1b[K" if sys.stderr.isatty() else ""
-    click.echo(f"{wipe}{kind}: {' '.join(message.split())}", err=True)

@@ -27,6 +27,11 @@ def show(report: Report, form: str) -> None:
     click.echo(FORMATS[form](report))
 
 
+def say(kind: str, message: str) -> None:
+    """One line on standard error."""
+    click.echo(f"{kind}: {' '.join(message.split())}", err=True)
+
+
 def as_text(report: Report) -> str:
     footer = [*textwrap.wrap(report.footer, _WIDEST_FOOTER), report.origin]
     return "\n\n".join([*map(_text_table, report.tables), "\n".join(footer).strip()]).rstrip()
@@ -87,10 +92,12 @@ def _text_column(head: Cell, cells: Sequence[Any]) -> list[list[str]]:
         wrap = textwrap.TextWrapper(_WIDEST_CELL, break_long_words=False).wrap
         return [[_plain(head)], *(wrap(_plain(cell)) or [""] for cell in cells)]
     parts = [(*at_point(x.digits), x.error and f" ± {x.error}") for x in cells]
-    a, b, c = (max(map(len, part)) for part in zip(*parts, strict=True))
-    lines = [f"{whole:>{a}}{fraction:<{b}}{error:<{c}}" for whole, fraction, error in parts]
-    width = max(a + b + c, len(_plain(head)))
-    align = str.center if b + c else str.rjust
+    to_sign = max((len(fraction) for _, fraction, error in parts if error), default=0)
+    halves = [(whole, fraction.ljust(to_sign) + error) for whole, fraction, error in parts]
+    left, right = (max(map(len, half)) for half in zip(*halves, strict=True))
+    lines = [whole.rjust(left) + rest.ljust(right) for whole, rest in halves]
+    width = max(left + right, len(_plain(head)))
+    align = str.center if right else str.rjust
     return [[align(line, width)] for line in (_plain(head), *lines)]
 
 

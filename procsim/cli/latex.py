@@ -90,10 +90,10 @@ def _column(head: Cell, cells: Sequence[Any]) -> list[str]:
         return [r"p{0.36\linewidth}" if is_long else "l", *map(_words, (head, *cells))]
     if not any(x.error or at_point(x.digits)[1] for x in cells):
         return ["r", *map(_words, (head, *cells))]
-    # Three columns with no gaps line the numbers up at the point and at the ±.
+    # Two columns with no gap line the numbers up at the point.
     parts = [(*at_point(x.digits), x.error and f"±{x.error}") for x in cells]
-    aligned = ["&".join(map(_digits, part)) for part in parts]
-    return ["r@{}l@{}l", rf"\multicolumn{{3}}{{c}}{{{_words(head)}}}", *aligned]
+    aligned = [f"{_digits(whole)}&{_digits(fraction + error)}" for whole, fraction, error in parts]
+    return ["r@{}l", rf"\multicolumn{{2}}{{c}}{{{_words(head)}}}", *aligned]
 
 
 def _words(cell: Cell) -> str:

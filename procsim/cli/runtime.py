@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
-from procsim.checks import InputError, Notice
+from procsim.checks import InputError
+from procsim.cli.formats import say
 
 _NVIDIA_FILES = [Path("/dev/nvidiactl"), Path("/usr/lib/wsl/lib/libcuda.so")]
 _FIX = "install the cuda extra (uv run --extra cuda procsim ..., or pip install '.[cuda]')"
@@ -22,7 +23,7 @@ def simulating() -> Iterator[None]:
 
 
 def check_device() -> None:
-    """Start JAX's device, and say if an NVIDIA GPU is left idle against the user's wish."""
+    """Start JAX's device. Say at once, before a long run, if an NVIDIA GPU is left idle."""
     import jax
 
     from procsim.kernels.route import current_device
@@ -36,8 +37,7 @@ def check_device() -> None:
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
     wants_cpu = is_hidden or jax.config.jax_platforms == "cpu"
     if platform == "cpu" and not wants_cpu and any(map(Path.exists, _NVIDIA_FILES)):
-        message = f"an NVIDIA GPU is present but JAX cannot use it, so the CPU runs this; {_FIX}"
-        warnings.warn(message, Notice, stacklevel=2)
+        say("note", f"an NVIDIA GPU is present but JAX cannot use it, so the CPU runs this; {_FIX}")
 
 
 def _is_not_our_notice(record: logging.LogRecord) -> bool:

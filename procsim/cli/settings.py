@@ -65,10 +65,14 @@ def _call(name: str, items: list[str], parameter: str) -> Any:
 def _distribution(name: str) -> Callable[..., Any]:
     from scipy import stats
 
+    from procsim.families import FAMILIES
+
     kinds = stats.rv_continuous, stats.rv_discrete
     families = {key: x for key, x in vars(stats).items() if isinstance(x, kinds)}
+    families |= {key: one.scipy for key, one in FAMILIES.items()}
+    name = name.removeprefix("scipy.stats.").replace("-", "_")
     if name not in families:
-        raise unknown("SciPy distribution", name, families)
+        raise unknown("distribution", name, families)
     family = families[name]
     scale = "scale" if isinstance(family, stats.rv_continuous) else None
     form = f"{name}({', '.join(filter(None, [family.shapes, 'loc', scale]))})"

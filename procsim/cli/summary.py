@@ -81,7 +81,8 @@ def summarise(
         if lines
     ]
 
-    source = f", from {min(counts):,} replicates" if len(counts) == 1 else ""
+    reps = min(counts)
+    source = f", from {reps:,} replicate{'s' * (reps > 1)}" if len(counts) == 1 else ""
     footer = f"Value ± standard error{source}."
     if has_limit:
         footer += (
@@ -142,7 +143,8 @@ def _table(
 def _output(law: "SimulatedLaw", is_ours: bool) -> Words:
     if law.label == law.name:
         return law.name
-    return f"{law.name}: ", Symbol(law.label) if is_ours else law.label
+    label = Symbol(law.label) if is_ours else law.label
+    return label if label.startswith(f"{law.name} ") else (f"{law.name}: ", label)
 
 
 def _setting(label: Any) -> Cell:

@@ -52,6 +52,14 @@ def test_parameters_may_have_the_names_of_columns_and_options(command):
     assert all(agrees(row, "mean", row["set_mean"] + 10.5) for row in rows)
 
 
+def test_a_path_is_given_at_its_times_with_distributions_as_typed(command):
+    line = "run empirical-process --n 10 --set dist=uniform,uniform(0,2) --set grid=[0.25,0.5]"
+    rows = command(f"{line} --reps 1e4 --seed 1 --format json").json["rows"]
+    spreads = {(row["dist"], row["t"]): row for row in rows if row["output"] == "path"}
+    for dist, t, p in [("uniform", 0.5, 0.5), ("uniform(0,2)", 0.5, 0.25)]:
+        assert agrees(spreads[dist, t], "std", math.sqrt(p * (1 - p)))
+
+
 def test_costly_experiments_get_fewer_replicates_by_default(command, monkeypatch):
     monkeypatch.setattr("procsim.cli.run._USUAL_WORK", ps.experiments.edf(10).work * 10**4)
     counts = [command(f"run edf --n {n} --format json").json["rows"][0]["reps"] for n in (10, 11)]

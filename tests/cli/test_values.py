@@ -41,6 +41,11 @@ def test_a_call_freezes_a_scipy_distribution():
     assert found == [(2, 2), (1, 4), (5, 2.5)]
 
 
+@pytest.mark.parametrize("text", ["student-t(4)", "student_t(df=4)", "scipy.stats.t(df=4)"])
+def test_a_family_answers_to_each_of_its_names(text):
+    assert settings.value_of(text, "dist").stats() == (0, 2)
+
+
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [
@@ -49,7 +54,7 @@ def test_a_call_freezes_a_scipy_distribution():
         ("dist=gamma(two)", "with numbers"),
         ("dist=norm(scale=-1)", "out of range"),
         ("dist=gamma(2", "lacks a closing"),
-        ("dist=describe([1,2])", "unknown SciPy distribution"),
+        ("dist=describe([1,2])", "unknown distribution"),
         ("grid=[1,2)", "stray"),
         ("x=print(1)", "takes no call"),
     ],
