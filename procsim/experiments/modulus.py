@@ -26,7 +26,7 @@ def modulus(n: int, delta: float) -> Experiment:
         raise InputError(f"delta is a width within [0, 1], so it must be at most 1, not {delta:g}")
     return Experiment.from_kernel(
         _Modulus(n),
-        {"delta": delta},
+        {"delta": max(delta, 1e-300)},  # no smaller width differs, and 1/δ must be finite
         lanes=stretches(n),
         work=16 * n,
         frozen=True,

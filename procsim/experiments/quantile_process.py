@@ -36,7 +36,7 @@ def quantile_process(n: int, grid: ArrayLike = DEFAULT_GRID, dist: Any = "unifor
     law, is_uniform = member.standard, member.family is families.uniform
     times = grid_times(grid, ends=is_uniform)
     ranks = np.ceil(in_steps(times, n)).astype(np.int64)
-    parameters = {"n": n, "times": times, "ranks": ranks, "scale": member.scale}
+    table = {} if is_uniform else {"table": tabulate(law, times)}
     # A steep Q would magnify float32's rounding.
     reader = Reader.for_size(n, double=not is_uniform)
     name = "Brownian bridge" + ("" if is_uniform and member.scale == 1 else " over f(Q)")
@@ -44,7 +44,7 @@ def quantile_process(n: int, grid: ArrayLike = DEFAULT_GRID, dist: Any = "unifor
     sup_limit = ks.limit if member.scale == 1 else ks.limit(scale=member.scale)
     return Experiment.from_kernel(
         _Uniform(reader) if is_uniform else _Unbounded(reader),
-        parameters if is_uniform else parameters | {"table": tabulate(law)},
+        {"n": n, "times": times, "ranks": ranks, "scale": member.scale, **table},
         lanes=reader.cut.width,
         work=n if is_uniform else 16 * n,
         frozen=True,

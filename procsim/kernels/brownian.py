@@ -19,7 +19,7 @@ def cell_ends(times: np.ndarray) -> np.ndarray:
 
 
 def cell_maximum(start: Array, end: Array, width: Array, exponential: Array) -> Array:
-    """The maximum of W over a cell, given its ends: P(max > x) = exp(−2(x − start)(x − end)/width)."""
+    """W's maximum in a cell, given its ends: P(max > x) = exp(−2(x − start)(x − end)/width)."""
     return (start + end + jnp.sqrt((end - start) ** 2 + 2 * width * exponential)) / 2
 
 
@@ -28,7 +28,7 @@ def bridge(stream: Stream, replicates: Array, ends: Array) -> tuple[Array, Array
 
     A cell's maximum and minimum are dependent, so only the one on the side of its ends' mean is
     drawn. The other is sup |B| only if B moves that far and back within one narrow cell, and stays
-    that small in all others. That changes the law of the supremum by less than 1e-12.
+    that small in all others. That changes the law of the supremum by less than 1e-11.
     """
     widths = jnp.diff(ends)
     kept = (1 - ends[1:]) / (1 - ends[:-1])  # given B(s), B(t) has mean B(s)·(1 − t)/(1 − s)

@@ -1,10 +1,11 @@
 """The largest change of n·(Fₙ(t) − t) within a window of width δ, in linear time.
 
-Cut [0, 1] into blocks of width δ. Two points within δ share a block or lie in neighbouring ones, so
-each point need only be compared with the running extremes of its own block, and with those at the
-last point within δ of it (van Herk's, and Gil and Werman's, sliding maximum).
+Cut [0, 1] into blocks of width δ, and slide the window along. Two points within δ share a block or
+lie in neighbouring ones, so it is enough to keep the extremes of the newest block so far, and to
+compare each point with them as it leaves the window.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -12,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-_STRETCH = 256  # points of one sample that share a lane
+_STRETCH = 256  # points of one sample that leave the window in the same lane
 
 
 class _Levels(NamedTuple):
@@ -28,8 +29,14 @@ class _Levels(NamedTuple):
         low = jnp.minimum(later.low, jnp.where(same, self.low, jnp.inf))
         return _Levels(later.block, high, low)
 
-    def furthest_from(self, other: "_Levels") -> Array:
-        return jnp.maximum(self.high - other.low, other.high - self.low)
+
+class _Window(NamedTuple):
+    left: Array  # the rank of the next point to leave
+    right: Array  # the rank of the next point to enter
+    leaving: Array  # where those two stand
+    entering: Array
+    newest: _Levels
+    largest: Array
 
 
 def stretches(n: int) -> int:
@@ -41,61 +48,56 @@ def oscillation(sample: Array, delta: Array) -> Array:
     """For ordered uniforms with a column for each replicate."""
     (n, replicates), width = sample.shape, stretches(len(sample))
     length = -(-(n + 1) // width)
-    # Rank 0 stands at 0, and the ranks after n stand at 1.
-    u = jnp.pad(sample, ((1, width * length - n), (0, 0)), constant_values=((0, 1), (0, 0)))
-    column = jnp.arange(replicates, dtype=np.int32)
-    starts = jnp.arange(width, dtype=np.int32)[:, None] * length + 0 * column
+    # Rank 0 stands at 0 and rank n + 1 at 1. The padding after them never enters a window.
+    ends = jnp.zeros((1, replicates)), jnp.ones((1, replicates))
+    padding = jnp.full((width * length - n, replicates), 3.0)
+    u = jnp.concatenate([ends[0], sample, ends[1], padding])
 
-    def read(array: Array, rank: Array) -> Array:
-        return array.ravel().at[rank * replicates + column].get(mode="promise_in_bounds")
+    def at(rank: Array) -> Array:
+        index = rank * replicates + jnp.arange(replicates, dtype=np.int32)
+        return u.ravel().at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
 
     def levels(rank: Array, u: Array) -> _Levels:
-        """Just after and just before the jump."""
-        after, before = jnp.clip(rank, 0, n), jnp.clip(rank - 1, 0, n)
-        return _Levels(jnp.floor(u / delta), after - n * u, before - n * u)
+        after_jump, before_jump = jnp.minimum(rank, n), jnp.maximum(rank - 1, 0)
+        return _Levels(jnp.floor(u / delta), after_jump - n * u, before_jump - n * u)
 
-    points = levels(jnp.arange(len(u) - 1)[:, None], u[:-1])
-    running = _running(points, width)
-    last = levels(n + 1, u[-1])
-    to_end = jnp.where(1 - u[:-1] <= delta, points.furthest_from(last), 0)
-    within_blocks = jnp.maximum(points.furthest_from(running), to_end).max(axis=0)
+    def slide(window: _Window) -> _Window:
+        left, right, leaving, entering, newest, largest = window
+        active, grows = left < stops, entering <= leaving + delta
+        leaver = levels(left, leaving)
+        across = jnp.maximum(leaver.high - newest.low, newest.high - leaver.low)
+        # A full window runs on past its last point, while the process falls.
+        fall = n * jnp.minimum(delta, 1 - leaving) - (right - 1 - left)
+        on_leaving = jnp.where(active & ~grows, jnp.maximum(across, fall), 0)
+        grown = newest.then(levels(right, entering))
+        newest = jax.tree.map(lambda new, old: jnp.where(grows, new, old), grown, newest)
+        largest = jnp.maximum(largest, jnp.maximum(on_leaving, newest.high - newest.low))
+        left, right = left + (active & ~grows), right + grows
+        return _Window(left, right, at(left), at(right), newest, largest)
 
-    def is_near(left: Array, right: Array) -> Array:
-        return (right <= n) & (read(u, jnp.minimum(right, n)) <= read(u, left) + delta)
+    def is_unfinished(window: _Window) -> Array:
+        # A lane fills its last window too, in which a block may end that the next lane skips.
+        return jnp.any((window.left < stops) | (window.entering <= window.leaving + delta))
 
-    def halve(turn: Array, right: Array) -> Array:
-        further = right + (1 << (n.bit_length() - 1) >> turn).astype(np.int32)
-        return jnp.where(is_near(starts, further), further, right)
-
-    def slide(state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
-        left, right, best = state
-        grows, start = is_near(left, right + 1), read(u, left)
-        extremes = _Levels(*(read(x, right) for x in running))
-        # A full window can also run on past its last point, while the process falls.
-        fall = jnp.where(grows, 0, n * jnp.minimum(delta, 1 - start) - (right - left))
-        change = jnp.maximum(levels(left, start).furthest_from(extremes), fall)
-        active = left < stops
-        best = jnp.maximum(best, jnp.where(active & ~grows, change, 0))
-        return left + (active & ~grows), right + (active & grows), best
-
-    stops = jnp.minimum(starts + length, n + 1)
-    right = lax.fori_loop(0, n.bit_length(), halve, jnp.minimum(starts, n))
-    state = starts, right, jnp.zeros(starts.shape)
-    across_blocks = lax.while_loop(lambda state: jnp.any(state[0] < stops), slide, state)[2]
-    return jnp.maximum(within_blocks, across_blocks.max(axis=0))
+    # A lane's window starts with the whole stretches that it covers, whose extremes are known.
+    ranks = jnp.arange(width * length, dtype=np.int32).reshape(width, length, 1)
+    points = u[: width * length].reshape(width, length, replicates)
+    search = jax.vmap(partial(jnp.searchsorted, side="right"), in_axes=1, out_axes=1)
+    covered = search(points[:, 0], points[:, 0] + delta).astype(np.int32) - 1
+    before = _before_each_stretch(levels(ranks, points))
+    newest = jax.tree.map(lambda x: jnp.take_along_axis(x, covered, axis=0), before)
+    left, right = jnp.broadcast_to(ranks[:, 0], covered.shape), covered * length
+    stops = jnp.minimum(left + length, n + 1)
+    window = _Window(left, right, at(left), at(right), newest, jnp.zeros(left.shape))
+    window = lax.while_loop(is_unfinished, slide, window)
+    return window.largest.max(axis=0)
 
 
-def _running(points: _Levels, width: int) -> _Levels:
-    """The extremes from the start of each point's block up to it: in stretches, then across them."""
-
-    def accumulate(levels: _Levels) -> _Levels:
-        first = jax.tree.map(lambda x: x[0], levels)
-        return lax.scan(lambda so_far, new: (so_far.then(new),) * 2, first, levels)[1]
-
-    shape = points.high.shape
-    local = accumulate(
-        jax.tree.map(lambda x: x.reshape(width, -1, shape[1]).swapaxes(0, 1), points)
-    )
-    before = jax.tree.map(lambda x: jnp.concatenate([x[0, :1], x[-1, :-1]]), local)
-    joined = accumulate(before).then(local)
-    return jax.tree.map(lambda x: x.swapaxes(0, 1).reshape(shape), joined)
+def _before_each_stretch(points: _Levels) -> _Levels:
+    """The newest block's extremes, from levels with shape (stretches, length, replicates)."""
+    newest = points.block == points.block[:, -1:]
+    high = jnp.where(newest, points.high, -jnp.inf).max(axis=1)
+    low = jnp.where(newest, points.low, jnp.inf).min(axis=1)
+    origin = jax.tree.map(lambda x: x[0, 0], points)
+    own = _Levels(points.block[:, -1], high, low)
+    return lax.scan(lambda so_far, new: (so_far.then(new), so_far), origin, own)[1]

@@ -48,9 +48,9 @@ class Reader:
 def needs_double(n: int, times: np.ndarray) -> bool:
     """Whether 10¹⁰ replicates could see float32's rounding in the count of points up to a time.
 
-    A place in a segment is off by up to 3e-8, and the count's variance falls as t nears 1.
+    A place in a segment is off by up to 3e-8, while the count's variance is only about n·(1 − t).
     """
-    return bool(min(n, LONGEST) > 2**17 * (1 - times[times < 1].max(initial=0)))
+    return bool(min(n, LONGEST) ** 2 > 2**17 * n * (1 - times[times < 1].max(initial=0)))
 
 
 def count_up_to(piece: Piece, times: Array, lanes: int) -> Array:
