@@ -38,6 +38,9 @@ class Experiment:
             raise InputError(f"an Experiment takes a function of a key, not {function!r}")
         if not isinstance(limits, Mapping | None):
             raise InputError("limits must map output names to laws, as in {'error': law}")
+        for output, limit in (limits or {}).items():
+            if limit is not None and not any(hasattr(limit, verb) for verb in ("cdf", "cov")):
+                raise InputError(f"the limit of {output!r} must be a law with a cdf, not {limit!r}")
         self.name = name or getattr(function, "__name__", type(function).__name__)
         self.n = n
         self.limits, self.labels = dict(limits or {}), dict(labels or {})

@@ -26,6 +26,8 @@ class Progress:
         )
 
     def begin(self, run: int, n: int | None) -> None:
+        if not run:
+            self._bar.unpause()  # compiling says nothing about the time left
         self._run, self._done, self._began = run, 0, time.perf_counter()
         self._bar.set_description_str("" if n is None else f"n = {n:,} ", refresh=False)
 

@@ -54,8 +54,6 @@ class Run:
 
     def extend(self, reps: int, report: Callable[[int], None]) -> None:
         """Go on to `reps` replicates in all, reporting the size of each block as it ends."""
-        if not self.reps:
-            self.sampler.compile()
         if reps > min(self._kept.values()) and not self._reducers:
             self._advance(max(self.reps, self._pilot), report)
             self._summarise_draws()

@@ -49,6 +49,7 @@ def simulate_each(
     work = [sampler.work for sampler in samplers]
     with closing(Progress(work, next(stopping.counts()), progress)) as bar:
         for index, sampler in enumerate(samplers):
+            sampler.compile()
             bar.begin(index, sampler.experiment.n)
             result = _run_to_end(Run(sampler, draws), stopping, bar)
             for name, law in result.items():

@@ -31,11 +31,10 @@ def uniform(word: Array, dtype: type[np.floating]) -> Array:
     return word.astype(dtype) * dtype(2.0**-32) + dtype(2.0**-33)
 
 
-def log2_root(word: Array, k: Array) -> Array:
-    """log₂ V^(1/k) for a word's uniform, with full relative accuracy even where V rounds to 1."""
-    dtype = k.dtype.type
+def log2_uniform(word: Array, dtype: type[np.floating]) -> Array:
+    """log₂ V for a word's uniform, with full relative accuracy even where V rounds to 1."""
     if dtype is np.float64:
-        return jnp.log2(uniform(word, dtype)) / k
+        return jnp.log2(uniform(word, dtype))
     bits = lax.bitcast_convert_type(uniform(word, dtype), np.int32)
     exponent = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS
     mantissa = lax.bitcast_convert_type(bits - (exponent << _MANTISSA_BITS), dtype)
@@ -45,7 +44,7 @@ def log2_root(word: Array, k: Array) -> Array:
     # The [4/4] Padé approximant of log(1 + x).
     top = polynomial([c / _LOG2 for c in (1, 3 / 2, 13 / 21, 5 / 84)], x) * x
     bottom = polynomial([1, 2, 9 / 7, 2 / 7, 1 / 70], x)
-    return (exponent.astype(dtype) * bottom + top) / (bottom * k)
+    return (exponent.astype(dtype) * bottom + top) / bottom
 
 
 def exp2(x: Array) -> Array:

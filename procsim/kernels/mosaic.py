@@ -12,7 +12,7 @@ from jax import Array, lax
 from jax.experimental import pallas as pl
 from jax.experimental.pallas import mosaic_gpu as plgpu
 
-from procsim.kernels.elementary import log2_root, uniform
+from procsim.kernels.elementary import log2_uniform, uniform
 from procsim.kernels.segments import LONGEST, Segments, whole_sample
 from procsim.kernels.stream import Stream
 from procsim.kernels.terms import Term
@@ -50,9 +50,10 @@ def mosaic_walk(
                 index = turn_number * np.int32(WORDS) + np.int32(j)
                 k = index.astype(np.float32) + np.float32(1)
                 if is_first:  # The top point's distance from 1 is finer than the hardware's log.
-                    log2_ratio = log2_root(words[j], k)
+                    log2_v = log2_uniform(words[j], np.float32)
                 else:
-                    log2_ratio = jnp.log2(uniform(words[j], np.float32)) * reciprocals[index]
+                    log2_v = jnp.log2(uniform(words[j], np.float32))
+                log2_ratio = log2_v * reciprocals[index]
                 state, _ = step(state, mine, terms, k, log2_ratio, masked=is_first, exp2=jnp.exp2)
             return state
 

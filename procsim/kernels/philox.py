@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
@@ -36,6 +37,13 @@ def join(low: Array, high: Array) -> Array:
 def split(wide: Array) -> tuple[Array, Array]:
     """The low and high uint32 words of a uint64."""
     return wide.astype(np.uint32), (wide >> _HALF).astype(np.uint32)
+
+
+def side_by_side(words: Sequence[Array]) -> Array:
+    """Four words stacked on a last axis, in a way that XLA's CPU code computes together."""
+    a, b, c, d = (word[..., None] for word in words)
+    which = jnp.arange(4)
+    return jnp.where(which < 2, jnp.where(which == 0, a, b), jnp.where(which == 2, c, d))
 
 
 def _low_half(wide: Array) -> Array:

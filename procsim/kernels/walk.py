@@ -10,8 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from procsim.kernels.elementary import exp2, log2_root, one_minus_exp2
-from procsim.kernels.philox import join, split
+from procsim.kernels.elementary import exp2, log2_uniform, one_minus_exp2
+from procsim.kernels.philox import side_by_side
 from procsim.kernels.route import Route
 from procsim.kernels.segments import Segments
 from procsim.kernels.stream import Stream
@@ -93,18 +93,21 @@ def walk(
 
     def draw_ahead(turn_number: Array) -> Array | None:
         # XLA's CPU loops have one output each, so each of four words would run Philox anew.
-        # Packed into one array and carried to the next turn, they run it once.
-        return _pack(*words_of(turn_number)) if on_cpu else None
+        # Side by side in one array that is carried to the next turn, they run it once.
+        return side_by_side(words_of(turn_number)) if on_cpu else None
 
     def turn(done: Array, carry: _Carry) -> _Carry:
         state, places, drawn = carry
         turn_number = turns - 1 - done
-        words = words_of(turn_number) if drawn is None else _unpack(drawn)
+        if drawn is None:
+            logs = [log2_uniform(word, dtype) for word in words_of(turn_number)]
+        else:
+            logs = list(log2_uniform(drawn.ravel(), dtype).reshape(drawn.shape).T)
         lowest = turn_number * steps + 1
         rows: list[Array] = []
         for j in reversed(range(steps)):
             k = lowest.astype(dtype) + j
-            state, place = step(state, segments, terms, k, log2_root(words[j], k), masked=True)
+            state, place = step(state, segments, terms, k, logs[j] * (1 / k), masked=True)
             rows.insert(0, place)
         if record:
             places = lax.dynamic_update_slice_in_dim(places, jnp.stack(rows), lowest, 0)
@@ -119,11 +122,3 @@ def walk(
 def count_turns(most_points: Array, steps: int) -> Array:
     """Turn t takes points t·steps + 1 and up, so only the highest turn can be ragged."""
     return lax.div(most_points.astype(np.int32) + (steps - 1), np.int32(steps))
-
-
-def _pack(a: Array, b: Array, c: Array, d: Array) -> Array:
-    return jnp.where(jnp.arange(2) == 0, join(a, b)[:, None], join(c, d)[:, None])
-
-
-def _unpack(pairs: Array) -> list[Array]:
-    return [*split(pairs[:, 0]), *split(pairs[:, 1])]

@@ -11,7 +11,7 @@ from oracles import Z
 from scipy import stats
 
 from procsim.kernels import mosaic, ordered, walk
-from procsim.kernels.elementary import exp2, log2_root
+from procsim.kernels.elementary import exp2, log2_uniform
 from procsim.kernels.route import Route, current_device, route_for
 from procsim.kernels.segments import Cut, whole_sample
 from procsim.kernels.stream import Stream
@@ -95,7 +95,7 @@ def test_worst_case_hardware_errors_leave_no_detectable_bias(monkeypatch):
     names, n, error = ["ks", "cvm", "ad"], np.int64(1024), np.float32(2.0**-22)
     exact = np.asarray(statistics(names, Route.CPU, n, 2**15)(KEY, n))
     step, log = walk.step, jnp.log
-    monkeypatch.setattr(walk, "log2_root", lambda word, k: log2_root(word, k) - error / k)
+    monkeypatch.setattr(walk, "log2_uniform", lambda *arguments: log2_uniform(*arguments) - error)
     monkeypatch.setattr(
         walk, "step", lambda *a, **k: step(*a, **k, exp2=lambda x: exp2(x) * (1 - error))
     )

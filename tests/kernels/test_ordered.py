@@ -121,8 +121,8 @@ def test_the_gpu_loop_reads_the_same_bits():
 @pytest.mark.parametrize("word", [0, 2**32 - 1])
 def test_the_most_extreme_words_give_finite_statistics(word, monkeypatch):
     # A uniform that rounds to 0 or 1 would make A² infinite about once in 10⁷ observations.
-    root = walk.log2_root
-    monkeypatch.setattr(walk, "log2_root", lambda w, k: root(jnp.full_like(w, word), k))
+    log2 = walk.log2_uniform
+    monkeypatch.setattr(walk, "log2_uniform", lambda w, dtype: log2(jnp.full_like(w, word), dtype))
     fresh = jax.jit(
         lambda key, n: stream_statistics(key, jnp.zeros(1, np.uint64), n, Cut(False, 1))
     )

@@ -5,7 +5,7 @@ import pytest
 from oracles import Z, follows
 from scipy import stats
 
-from procsim.kernels.elementary import exp2, log2_root, one_minus_exp2
+from procsim.kernels.elementary import exp2, log2_uniform, one_minus_exp2
 from procsim.kernels.philox import philox
 from procsim.kernels.stream import Stream
 
@@ -63,7 +63,9 @@ def test_float32_logarithm_keeps_its_digits_at_both_ends():
     words = np.concatenate([ends, 2**32 - 1 - ends, np.linspace(0, 2**32 - 1, 10**6)])
     words = words.astype(np.uint32)
     errors = (
-        np.asarray(jax.jit(log2_root)(words, np.float32(1))) / np.log2((words + 0.5) / 2**32) - 1
+        np.asarray(jax.jit(log2_uniform, static_argnums=1)(words, np.float32))
+        / np.log2((words + 0.5) / 2**32)
+        - 1
     )
     assert abs(errors).max() < 3 * np.finfo(np.float32).eps
     assert abs(errors.mean()) < 3e-8
