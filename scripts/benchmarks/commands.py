@@ -1,0 +1,47 @@
+"""Whole processes, against the time that Python takes to import JAX and scipy.stats."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+
+BASELINE = "import jax, scipy.stats"
+# Each command with the most times the baseline that it should take.
+COMMANDS = {
+    "--help": 0.5,
+    "law anderson-darling --isf 0.05": 1.5,
+    "table ks cvm --n 10,20,50,100,1000,inf --levels 0.1,0.05,0.01 --reps 1e6": 4,
+}
+# Each job should stay under 1 GB.
+LARGE_JOBS = {
+    "n = 16, 10⁷ replicates": "edf(16, ['ks', 'cvm']), 1e7",
+    "n = 16, 10⁹ replicates": "edf(16, ['ks', 'cvm']), 1e9",
+    "n = 10⁹, 4 replicates": "edf(1e9, ['ks', 'cvm']), 4",
+}
+
+
+def command_rows() -> Iterator[list[str]]:
+    """The best of three runs, so that the compilation cache is warm."""
+    baseline = min(_run("-c", BASELINE)[0] for _ in range(5))
+    yield [f"`python -c '{BASELINE}'`", f"{baseline:.2f} s", "1", ""]
+    for command, limit in COMMANDS.items():
+        seconds = min(_run("-m", "procsim", *command.split())[0] for _ in range(3))
+        yield [f"`procsim {command}`", f"{seconds:.2f} s", f"{seconds / baseline:.2f}", f"{limit}"]
+
+
+def memory_rows() -> Iterator[list[str]]:
+    for name, job in LARGE_JOBS.items():
+        program = (
+            f"import procsim as ps; ps.simulate(ps.experiments.{job}, progress=False);"
+            "from benchmarks.harness import peak_memory; print(peak_memory())"
+        )
+        seconds, peak = _run("-c", program)
+        yield [name, f"{seconds:.1f} s", f"{float(peak):.0f} MB"]
+
+
+def _run(*arguments: str) -> tuple[float, str]:
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, *arguments], check=True, capture_output=True, text=True, cwd=sys.path[0]
+    )
+    return time.perf_counter() - start, done.stdout
