@@ -9,7 +9,7 @@ __all__ = ["dkw", "dkw_epsilon"]
 
 
 def dkw(n: ArrayLike, epsilon: ArrayLike) -> NDArray[np.float64]:
-    """The Dvoretzky-Kiefer-Wolfowitz bound P(sup |Fₙ − F| > ε) ≤ min(1, 2·exp(−2nε²)), for any F."""
+    """Dvoretzky, Kiefer and Wolfowitz: P(sup |Fₙ − F| > ε) ≤ min(1, 2·exp(−2nε²)), for any F."""
     return np.minimum(
         1, 2 * np.exp(-2 * _at_least(1, n, "n") * _at_least(0, epsilon, "epsilon") ** 2)
     )

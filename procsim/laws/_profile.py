@@ -16,6 +16,8 @@ from procsim.laws._compare import _both_sides as both_sides
 from procsim.laws._moments import Floats
 from procsim.laws._simulated import SimulatedLaw
 
+Window = tuple[float, float]
+
 Z_95 = float(ndtri(0.975))
 
 _LANDMARKS = np.array([0.0005, 0.1, 0.9, 0.9995])
@@ -31,7 +33,7 @@ def size(law: Any) -> float:
 def quantiles(law: Any, p: ArrayLike) -> Floats:
     """`ppf`, carried on to the extreme replicates, where it has no standard error."""
     if isinstance(law, SimulatedLaw):
-        return law._counts.reach(np.clip(np.multiply(p, size(law)), 1, size(law)))
+        return law._counts.reach(np.clip(np.asarray(p, np.float64) * size(law), 1, size(law)))
     return np.asarray(law.ppf(p), np.float64)
 
 
@@ -59,7 +61,7 @@ class Profile:
     stand out from their neighbours: the `peaks`. A simulated law's `histogram` has all but these.
     """
 
-    window: Floats
+    window: Window
     atoms: Floats
     masses: Floats
     peaks: Floats
@@ -76,7 +78,7 @@ def _exact(law: Any) -> Profile:
     window, none = _window(quantiles(law, _LANDMARKS)), np.empty(0)
     if not hasattr(law, "pmf"):
         return Profile(window, none, none, none, none)
-    atoms = np.unique(quantiles(law, np.linspace(*_LANDMARKS[[0, -1]], 2000)))
+    atoms = np.unique(quantiles(law, np.linspace(_LANDMARKS[0], _LANDMARKS[-1], 2000)))
     atoms = atoms[_within(atoms, window)]
     return Profile(window, atoms, law.pmf(atoms), none, none, atoms.size <= _FEW_ATOMS)
 
@@ -89,26 +91,27 @@ def _simulated(law: SimulatedLaw) -> Profile:
     peaks, peak_counts = values[is_peak], ties[is_peak]
     peaks_before = np.concatenate([[0], np.cumsum(peak_counts)]) + counts.upto(-np.inf)
 
-    def rest_upto(x: Floats) -> Floats:
+    def rest_upto(x: Floats | float) -> Floats:
         return counts.upto(x) - peaks_before[np.searchsorted(peaks, x, side="right")]
 
     knots = law.knots[np.isfinite(law.knots)]
     if not knots.size:
-        return Profile(np.array([-1.0, 1.0]), values, values, values, values)
+        return Profile((-1, 1), values, values, values, values)
     rising = rest_upto(knots)
     ends, histogram = peaks, None
     if rising[-1]:
-        bulk = _window(knots[np.searchsorted(rising, _LANDMARKS * rising[-1])])
+        landmarks = knots[np.searchsorted(rising, _LANDMARKS * rising[-1])]
+        bulk = _window(landmarks)
         inside = _within(values, bulk) & ~is_peak
         count = float(rest_upto(bulk[1]) - rest_upto(np.nextafter(bulk[0], -np.inf)))
         on_lattice = ties[inside & (ties > 1)].sum() > count / 2
-        edges = _edges(bulk, count, values[inside] if on_lattice else values[:0])
+        edges = _edges(landmarks, count, values[inside] if on_lattice else values[:0])
         if edges.size > 1:
             below = rest_upto(np.append(np.nextafter(edges[0], -np.inf), edges[1:]))
             histogram = Histogram(edges, np.diff(below) / total)
         ends = np.append(peaks, bulk)
 
-    window = np.array([ends.min(), ends.max()])
+    window = float(ends.min()), float(ends.max())
     shown = _within(values, window)
     held = float(counts.upto(window[1]) - counts.upto(np.nextafter(window[0], -np.inf)))
     few = shown.sum() <= min(_FEW_ATOMS, max(held / 2, 1)) and ties[shown].sum() >= 0.999 * held
@@ -117,13 +120,13 @@ def _simulated(law: SimulatedLaw) -> Profile:
     return Profile(window, *atoms, peaks, peak_counts / total, bool(few), histogram)
 
 
-def _window(landmarks: Floats) -> Floats:
+def _window(landmarks: Floats) -> Window:
     first, low, high, last = landmarks
     reach = 2 * (high - low) or np.inf
-    return np.array([max(first, low - reach), min(last, high + reach)])
+    return max(first, low - reach), min(last, high + reach)
 
 
-def _within(x: Floats, window: Floats) -> Any:
+def _within(x: Floats, window: Window) -> Any:
     return (window[0] <= x) & (x <= window[1])
 
 
@@ -136,9 +139,12 @@ def _stands_out(ties: Any, total: float) -> Any:
     return found
 
 
-def _edges(window: Floats, count: float, lattice: Floats) -> Floats:
-    bins = min(math.ceil(1.5 * count ** (1 / 3)), _MOST_BINS)
-    edges = np.linspace(window[0], window[1], bins + 1)
+def _edges(landmarks: Floats, count: float, lattice: Floats) -> Floats:
+    window, spread = _window(landmarks), landmarks[2] - landmarks[1]
+    # Scott's rule, with the distance between the outer deciles for the scale.
+    spreads = (window[1] - window[0]) / spread if spread else 1
+    bins = min(math.ceil(0.75 * spreads * count ** (1 / 3)), _MOST_BINS)
+    edges = np.linspace(*window, bins + 1)
     if lattice.size > 1:
         # Equal bins would hold now k points of a lattice, now k + 1, and look like a comb.
         cells = np.pad(lattice, 1, mode="reflect", reflect_type="odd")

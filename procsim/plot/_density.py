@@ -54,13 +54,16 @@ def law(
     sheet.ax.autoscale_view()
     unit = "probability" if discrete else "density"
     mixed = before.startswith("probability") and before != unit
-    return sheet.finish(sheet.symbols, "probability, or density" if mixed else unit)
+    crowded = len(sheet.captions) <= 2 and any(caption.notes for caption in sheet.captions.values())
+    return sheet.finish(
+        sheet.symbols, "probability, or density" if mixed else unit, bands=True, crowded=crowded
+    )
 
 
 def _probabilities(ax: Axes, law: Any, spread: Profile, style: Style) -> Artist:
     ax.vlines(spread.atoms, 0, spread.masses, color=style.color, linewidth=0.8)
     low, high = chance_band(spread.masses, size(law))
-    ax.vlines(spread.atoms, low, high, **style.band() | {"linewidth": 6})
+    ax.vlines(spread.atoms, low, high, **style.band(6))
     return ax.plot(spread.atoms, spread.masses, linestyle="none", **style.points())[0]
 
 
@@ -82,11 +85,11 @@ def _histogram(ax: Axes, law: SimulatedLaw, spread: Profile, style: Style, alone
 
 def _spikes(ax: Axes, spread: Profile, style: Style) -> Artist:
     """An atom has no height as a density, so these are measured in heights of the axes."""
-    across, heights = ax.get_xaxis_transform(), 0.15 + 0.7 * spread.peak_masses
+    across, heights = ax.get_xaxis_transform(), 0.15 + 0.5 * spread.peak_masses
     for x, height, mass in zip(spread.peaks, heights, spread.peak_masses, strict=True):
         ax.plot([x, x], [0, height], transform=across, **style.line())
-        text = ax.annotate(f"P = {mass:.2g}", (x, height), (0, 4), across, "offset points")
-        text.set(color=style.color, fontsize="small", horizontalalignment="center")
+        text = ax.annotate(f"P = {mass:.2g}", (x, height), (0, 6), across, "offset points")
+        text.set(fontsize="small", ha="center", bbox={"color": "white", "alpha": 0.8, "pad": 0.5})
     ax.update_datalim([(x, 0) for x in spread.peaks])
     return ax.plot(spread.peaks, heights, transform=across, linestyle="none", **style.points())[0]
 
@@ -96,8 +99,8 @@ def _curve(ax: Axes, law: Any, spread: Profile, line: dict[str, Any]) -> Artist:
     if hasattr(law, "pmf"):
         dots = {"linestyle": "none", "marker": "o", "markersize": 7, "markerfacecolor": "none"}
         return ax.plot(spread.atoms, spread.masses, **line | dots if spread.few_values else line)[0]
-    reach = ax.dataLim.intervalx if np.isfinite(ax.dataLim.x0) else spread.window
-    x = np.union1d(np.linspace(*spread.window, 300), np.linspace(*reach, 300))
+    low, high = ax.dataLim.intervalx if np.isfinite(ax.dataLim.x0) else spread.window
+    x = np.union1d(np.linspace(*spread.window, 300), np.linspace(low, high, 300))
     edges = np.linspace(*spread.window, 60)
     tallest = np.max(np.diff(law.cdf(edges)) / np.diff(edges))
     heights = law.pdf(x)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import SymmetricalLogLocator
 from scipy.special import expit, logit
 
 from procsim.checks import InputError, choose
@@ -14,7 +15,7 @@ from procsim.laws._simulated import SimulatedLaw
 from procsim.plot._sheet import LIMIT, Sheet
 from procsim.plot._subjects import Subject, identity, subjects, with_simulated_others
 
-_WHOLE_LINE = np.array([-np.inf, np.inf])
+_WHOLE_LINE = (-np.inf, np.inf)
 _EXACT_DEPTH = 1e-6
 
 
@@ -36,7 +37,7 @@ def difference(
         style, pair = sheet.next_style(), (subject.law, subject.other)
         comparison = compare(*pair)
         ends = np.concatenate([profile(one).window for one in pair])
-        window = np.array([ends.min(), ends.max()])
+        window = float(ends.min()), float(ends.max())
         x = np.concatenate([np.linspace(*window, 300), [comparison.at], *map(_jumps, pair)])
         x = np.unique(x[(window[0] <= x) & (x <= window[1])])
         gap = staircase(subject.law, x) - staircase(subject.other, x)
@@ -69,7 +70,7 @@ def qq(
         if (fewest := sizes.min()) <= p.size:
             p = (np.arange(fewest) + 0.5) / fewest
         x, y = _finite(quantiles(subject.other, p)), _finite(quantiles(subject.law, p))
-        (dots,) = sheet.ax.plot(x, y, linestyle="none", **style.points() | {"markersize": 3})
+        (dots,) = sheet.ax.plot(x, y, linestyle="none", **style.points(3))
         sheet.add_law(dots, subject.caption(_WHOLE_LINE))
         if np.isfinite(fewest):
             ends = chance_band(p, 1 / np.sum(1 / sizes))
@@ -81,7 +82,9 @@ def qq(
         _compress(sheet.ax, "xy", np.append(x, y), subject.other)
     reach = sheet.ax.dataLim.intervalx if np.isfinite(sheet.ax.dataLim.x0) else np.array([0, 1])
     sheet.add_guide(sheet.ax.plot(reach, reach, **LIMIT)[0], "diagonal", "equal quantiles")
-    return sheet.finish(f"{found[0].other_name} quantile", f"quantile of {sheet.symbols}")
+    return sheet.finish(
+        f"{found[0].other_name} quantile", f"quantile of {sheet.symbols}", bands=True
+    )
 
 
 def tail(
@@ -100,19 +103,20 @@ def tail(
     upper = choose(side, {"upper": True, "lower": False}, "side")
     found = with_simulated_others(subjects(law, other, output, label))
     sheet = Sheet(ax)
-    sheet.ax.set_yscale("log", nonpositive="mask")
+    sheet.ax.set_yscale("log")
     styles = []
     for subject in found:
         styles.append(style := sheet.next_style())
         x, p = _tail(subject.law, _depth(subject.law, _EXACT_DEPTH), upper)
         if isinstance(subject.law, SimulatedLaw):
             low, high = chance_band(p, size(subject.law))
-            sheet.ax.fill_between(x, np.maximum(low, p / 10), high, **style.band())
+            sheet.ax.fill_between(x, np.maximum(low, p / 10), high, where=p > 0, **style.band())
         sheet.add_law(sheet.ax.plot(x, p, **style.line())[0], subject.caption(_WHOLE_LINE))
         _compress(sheet.ax, "x", x, subject.law)
     # The limit goes as deep as any law on the axes, and at least as deep as these could have.
     drawn = np.concatenate([curve.get_ydata() for curve in sheet.captions])
-    depth = np.fmin.reduce(drawn, initial=min(_depth(one.law, _EXACT_DEPTH) for one in found))
+    depth = min(_depth(one.law, _EXACT_DEPTH) for one in found)
+    depth = np.min(drawn, where=drawn > 0, initial=depth)
     for subject, style in zip(found, styles, strict=True):
         if subject.other is not None:
             key = identity(subject.other)
@@ -120,7 +124,7 @@ def tail(
             (curve,) = sheet.ax.plot(x, p, **sheet.limit_style(key, style))
             sheet.add_guide(curve, key, subject.other_name, subject.owner)
             _compress(sheet.ax, "x", x, subject.other)
-    return sheet.finish("x", f"P({sheet.symbols} {'>' if upper else '≤'} x)")
+    return sheet.finish("x", f"P({sheet.symbols} {'>' if upper else '≤'} x)", bands=True)
 
 
 def _pairs(found: list[Subject]) -> list[Subject]:
@@ -149,8 +153,7 @@ def _tail(law: Any, depth: float, upper: bool) -> tuple[Floats, Floats]:
     x = quantiles(law, 1 - levels if upper else levels)
     x = np.unique(x[np.isfinite(x)])
     below = staircase(law, x)
-    p = 1 - below if upper else below
-    return x.repeat(2), np.where(p > 0, p, np.nan)
+    return x.repeat(2), 1 - below if upper else below
 
 
 def _finite(values: Floats) -> Floats:
@@ -159,7 +162,11 @@ def _finite(values: Floats) -> Floats:
 
 def _compress(ax: Axes, axes: str, drawn: Floats, law: Any) -> None:
     """Make the axes logarithmic beyond the bulk of a law whose tail would crush it to a point."""
-    bulk = abs(profile(law).window).max()
+    bulk = max(map(abs, profile(law).window))
     if bulk and np.fmax.reduce(abs(drawn), initial=0) > 20 * bulk:
+        unit = 10 ** np.floor(np.log10(bulk))
         for axis in axes:
-            getattr(ax, f"set_{axis}scale")("symlog", linthresh=10 ** np.floor(np.log10(bulk)))
+            getattr(ax, f"set_{axis}scale")("asinh", linear_width=unit / 5, subs=())
+            ticks = SymmetricalLogLocator(base=10, linthresh=unit)
+            ticks.set_params(numticks=6)
+            getattr(ax, f"{axis}axis").set_major_locator(ticks)

@@ -26,6 +26,7 @@ def overview(run: Any) -> Figure:
     """A figure with a row of panels for each output, and each value of a sweep's further axes."""
     if not isinstance(run, Mapping) or not hasattr(run, "seed"):
         raise InputError(f"overview takes a result or a sweep, not {type(run)}")
+    parts: list[tuple[dict[str, Any], Any]]
     parts = lines(run, next(iter(run.axes))) if is_sweep(run) else [({}, run)]
     rows = [
         (", ".join(filter(None, [output, _text.point(held)])), _panels(part, output))

@@ -47,17 +47,21 @@ def paths(
         if isinstance(subject.law, SimulatedLaw):
             draws = kept_paths(subject.law)
             resolved = len(draws) * (1 - level) >= 2
-            text = f"pointwise {share} of {_text.count(len(draws))} paths"
+            part = f" of {_text.count(len(draws))}" * (len(draws) < subject.law.reps)
         else:
             draws = np.reshape(subject.law.rvs(count, random_state=seed), (count, t.size))
-            resolved, text = True, f"pointwise {share}"
-        line = style.line() | {"linewidth": 0.8} | ({} if sheet.captions else {"linestyle": "-"})
-        sheet.ax.plot(t, draws[:count, order].T, **line)
+            resolved, part = True, ""
+        line = style.line()
+        line.update(linewidth=0.8, linestyle=style.dashes if sheet.captions else "-")
+        # Each path is a shade paler than the last, so that the eye can follow it.
+        for path, alpha in zip(draws[:count], np.linspace(1, 0.45, count), strict=False):
+            sheet.ax.plot(t, path[order], alpha=alpha, **line)
         sheet.add_law(sheet.ax.plot([], [], **line)[0], subject.caption())
         if resolved:
             low, high = envelope(subject.law, level)[:, order]
-            band = sheet.ax.fill_between(t, low, high, **style.band() | {"alpha": 0.18})
-            sheet.add_guide(band, band, text, subject.owner * (len(found) > 1))
+            band = sheet.ax.fill_between(t, low, high, **style.band())
+            if not sheet.has_guide(text := f"pointwise {share}{part}"):
+                sheet.add_guide(band, text, text)
         if subject.other is not None:
             key, (order, t) = identity(subject.other), _times(subject.other)
             edges = _end_to_end(t, envelope(subject.other, level)[:, order])
@@ -75,7 +79,7 @@ def covariance(
     label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The covariance of the path at s and t, against t, with 95% intervals and the limit's as lines.
+    """The covariance of the path at s and t, against t, with 95% intervals and the limit's.
 
     s is the grid point nearest to each of `at`: by default, the quarters of the grid.
     """
@@ -107,14 +111,18 @@ def covariance(
             text = sheet.ax.annotate(
                 f"s = {t[place]:.3g}", (t[place], row[place]), (0, 5), "data", "offset points"
             )
-            text.set(fontsize="small", horizontalalignment="center")
+            is_summit = row[-1] < 0.8 * row[place]
+            text.set(fontsize="small", horizontalalignment="center" if is_summit else "right")
         if subject.other is not None:
             key = identity(subject.other)
             sections = _sections(subject.other, subject.other.cov(), t[places])[:2]
             (curve,) = sheet.ax.plot(*_end_to_end(*sections), **sheet.limit_style(key, style))
             sheet.add_guide(curve, key, subject.other_name, subject.owner)
     return sheet.finish(
-        _time_name(found[0].law), f"covariance of {sheet.symbols} at s and t", crowded=True
+        _time_name(found[0].law),
+        f"Cov of {sheet.symbols} at s and t",
+        bands=True,
+        crowded=True,
     )
 
 

@@ -23,11 +23,11 @@ class Style(NamedTuple):
     def line(self) -> dict[str, Any]:
         return {"color": self.color, "linestyle": self.dashes, "linewidth": 1.5, "zorder": 3}
 
-    def points(self) -> dict[str, Any]:
-        return {"color": self.color, "marker": self.marker, "markersize": 4, "zorder": 3}
+    def points(self, size: float = 4) -> dict[str, Any]:
+        return {"color": self.color, "marker": self.marker, "markersize": size, "zorder": 3}
 
-    def band(self) -> dict[str, Any]:
-        return {"color": self.color, "alpha": 0.25, "linewidth": 0}
+    def band(self, width: float = 0) -> dict[str, Any]:
+        return {"color": self.color, "alpha": 0.22, "linewidth": width}
 
 
 # Okabe and Ito's colours. Dashes and markers tell the laws apart in grey; a limit is a solid line.
@@ -108,11 +108,16 @@ class Sheet:
             return LIMIT | {"color": drawn[key].get_color()}
         return LIMIT | {"color": style.color} if drawn else LIMIT
 
-    def finish(self, xlabel: str, ylabel: str, *, crowded: bool = False) -> Axes:
-        """Write the legend and the labels. On `crowded` axes the legend gets a strip at the top."""
+    def finish(
+        self, xlabel: str, ylabel: str, *, bands: bool = False, crowded: bool = False
+    ) -> Axes:
+        """Write the labels and the legend, which names any `bands` that the laws have.
+
+        On `crowded` axes the legend gets a strip of its own at the top.
+        """
         captions, guides = self.captions, self._with_role(_Guide)
         shared = {one.reps for one in captions.values() if one.reps}
-        heading = shared.pop() if len(shared) == 1 else ""
+        heading = next(iter(shared)) if len(shared) == 1 else ""
         several_symbols = len({one.symbol for one in captions.values() if one.reps}) > 1
         labels = [
             ", ".join(
@@ -135,7 +140,7 @@ class Sheet:
         legend = self.ax.legend(
             handles=[one for one in ours + theirs if one.get_label()],
             loc="upper right" if crowded else "best",
-            title=heading,
+            title=f"{heading}\n95% intervals".strip() if bands and shared else heading,
             alignment="left",
             fontsize="small",
             title_fontsize="small",

@@ -4,13 +4,12 @@ import itertools
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
 from procsim.checks import InputError, choose
-from procsim.laws._moments import Floats
-from procsim.laws._profile import quantiles
+from procsim.laws._profile import Window, quantiles
 from procsim.laws._simulated import SimulatedLaw
 from procsim.plot import _text
 from procsim.plot._sheet import STYLES, Caption
@@ -35,7 +34,7 @@ class Subject:
         """Whose limit it is, where there are several."""
         return f"{self.symbol}, {self.name}"
 
-    def caption(self, window: Floats | None = None) -> Caption:
+    def caption(self, window: Window | None = None) -> Caption:
         """With a scalar law's window, the notes account for all that a curve cannot show."""
         law, notes = self.law, []
         simulated = isinstance(law, SimulatedLaw)
@@ -89,7 +88,7 @@ def identity(law: Any) -> Hashable:
     return np.asarray([law.mean(), law.var()]).tobytes()
 
 
-def is_sweep(given: Any) -> bool:
+def is_sweep(given: Any) -> TypeGuard["Sweep"]:
     # Importing the class would make the plot of an exact law wait for JAX.
     return isinstance(given, Mapping) and hasattr(given, "axes")
 

@@ -1,0 +1,143 @@
+"""Plots of paths, results and sweeps, and the command that draws the figures."""
+
+import runpy
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from matplotlib.figure import Figure
+from scipy import stats
+
+import procsim as ps
+from procsim.engine.result import Result
+from procsim.engine.sweep import Sweep
+from procsim.laws._gaussian_process import GaussianProcess
+from procsim.laws._simulated import Output, SimulatedLaw
+
+ROOT = Path(__file__).parents[2]
+GRID = np.linspace(0, 1, 21)
+BRIDGE = GaussianProcess("Brownian bridge", GRID, GRID)
+REPS = 2000
+
+
+def result_at(n, power=0.5):
+    """A run made in NumPy: a shifted normal, an error of size n^−power, and a bridge."""
+    z = np.random.default_rng(n).standard_normal(REPS)
+    outputs = {
+        Output("shifted", "Z", n, stats.norm()): z + 1 / n,
+        Output("error", "e", n): z / n**power,
+        Output("path", "B", n, BRIDGE, GRID): BRIDGE.rvs(REPS, random_state=n),
+    }
+    laws = {one.name: SimulatedLaw(one, REPS, x, x) for one, x in outputs.items()}
+    return Result(laws, REPS, 1, "toy", "cpu")
+
+
+def sweep_over(sizes):
+    return Sweep({"n": sizes}, 1, [result_at(n) for n in sizes])
+
+
+def labelled(ax):
+    return {one.get_label(): one for one in ax.get_legend_handles_labels()[0]}
+
+
+def test_paths_are_the_first_draws_inside_their_envelope(ax):
+    law = result_at(5)["path"]
+    ps.plot.paths(law, count=2, level=0.9, ax=ax)
+    np.testing.assert_array_equal([line.get_ydata() for line in ax.lines[:2]], law.draws[:2])
+    t, y = ax.collections[0].get_paths()[0].vertices.T
+    low, high = np.unique(y[t == 0.5])
+    middle = law.draws[:, 10]
+    assert [np.mean(middle < low), np.mean(middle > high)] == pytest.approx([0.05] * 2, abs=1e-3)
+    t, y = labelled(ax)["limit, 90%"].get_xydata().T
+    np.testing.assert_allclose(abs(y), 1.6448536 * np.sqrt(t * (1 - t)))
+
+
+def test_paths_of_a_sweep_share_one_black_limit(ax):
+    ps.plot.paths(sweep_over([5, 9]), "path", ax=ax)
+    assert set(labelled(ax)) == {"n = 5", "n = 9", "pointwise 95%", "limit, 95%"}
+    assert labelled(ax)["limit, 95%"].get_color() == "black"
+
+
+def test_paths_of_a_limit_process(ax):
+    ps.plot.paths(BRIDGE, count=1, seed=4, ax=ax)
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), BRIDGE.rvs(random_state=4))
+    assert "Brownian bridge" in labelled(ax)
+
+
+def test_covariance_against_the_limit(ax):
+    result = result_at(5)
+    ps.plot.covariance(result, at=0.31, ax=ax)
+    expected = np.cov(result["path"].draws.T)[6]
+    np.testing.assert_allclose(labelled(ax)["n = 5"].get_ydata()[:-1], expected, atol=1e-12)
+    t, y = labelled(ax)["limit"].get_xydata().T
+    np.testing.assert_allclose(y, np.minimum(0.3, t) - 0.3 * t, atol=1e-12)
+
+
+def test_distance_against_n_with_its_floor(ax):
+    sweep = sweep_over([8, 1, 2])
+    ps.plot.distance(sweep, "shifted", ax=ax)
+    expected = [[n, stats.kstest(sweep[n]["shifted"].draws, "norm").statistic] for n in (1, 2, 8)]
+    np.testing.assert_allclose(labelled(ax)["Z"].get_xydata(), expected)
+    floor = labelled(ax)["Monte Carlo noise (95%)"].get_paths()[0].vertices[:, 1].max()
+    assert floor == pytest.approx(1.3581 / np.sqrt(REPS), rel=1e-4)
+    assert 1e-3 < ax.get_ylim()[0] < floor
+    assert 0.5 < ax.get_xlim()[0] < ax.get_xlim()[1] < 16
+
+
+def test_rate_has_a_line_for_each_value_of_another_axis(ax):
+    axes = {"n": [10, 1000], "power": [0.5, 1]}
+    sweep = Sweep(axes, 1, [result_at(n, power) for n in axes["n"] for power in axes["power"]])
+    ps.plot.rate(sweep, "error", ax=ax)
+    for power, (label, line) in zip(axes["power"], labelled(ax).items(), strict=True):
+        fit = sweep.rate("error", power=power)
+        assert label.startswith(f"power = {power}: slope −{-fit.value:.3f} ± ")
+        slope = np.polyfit(*np.log(line.get_xydata().T), 1)[0]
+        assert slope == pytest.approx(-power, abs=4 * fit.stderr)
+    rows = [ax.get_title("left") for ax in ps.plot.overview(sweep).axes if ax.get_title("left")]
+    assert rows == [f"{name}, power = {p}" for p in (0.5, 1) for name in result_at(1)]
+
+
+def test_a_long_sweep_is_thinned_and_keeps_its_ends(ax):
+    ps.plot.law(sweep_over(list(range(1, 41))), "shifted", ax=ax)
+    *sizes, limit = labelled(ax)
+    assert (len(sizes), sizes[0], sizes[-1], limit) == (6, "n = 1", "n = 40", "limit")
+
+
+def test_an_output_must_be_named_where_there_is_a_choice():
+    with pytest.raises(ps.InputError, match="one of shifted, error"):
+        ps.plot.law(result_at(1))
+    with pytest.raises(ps.InputError, match="did you mean 'error'"):
+        ps.plot.law(sweep_over([1, 2]), "eror")
+
+
+def test_overview_of_a_summarised_run_needs_no_draws():
+    def replicate(key):
+        z = jax.random.normal(key)
+        return {"z": z, "broken": z * np.nan}
+
+    with pytest.warns(ps.Notice, match="failed"):
+        result = ps.simulate(ps.Experiment(replicate, {"z": stats.norm}), 1.2e6, seed=1, draws=0)
+    assert result["z"].binned
+    figure = ps.plot.overview(result)
+    assert isinstance(figure, Figure)
+    density, difference, _, _, broken, _ = figure.axes
+    x, y = density.patches[0].get_xy()[:-1].T
+    edges, heights = x[::2], y[1:-1:2]
+    expected = np.diff(stats.norm.cdf(edges)) * result.reps
+    z = (heights * np.diff(edges) * result.reps - expected) / np.sqrt(expected)
+    assert abs(z).max() < 4.5
+    assert abs(difference.lines[0].get_ydata()).max() == pytest.approx(
+        ps.compare(result["z"]).distance
+    )
+    assert "failed" in broken.texts[0].get_text()
+
+
+def test_the_figure_command(tmp_path):
+    command = runpy.run_path(str(ROOT / "scripts/draw_figures.py"))
+    arguments = ["donsker_covariance", "--quick", "--pdf", "--out", str(tmp_path)]
+    CliRunner().invoke(command["main"], arguments, catch_exceptions=False)
+    assert (tmp_path / "donsker_covariance.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "donsker_covariance.pdf").read_bytes().startswith(b"%PDF")
+    assert set(command["SCRIPTS"]) == {path.stem for path in ROOT.glob("figures/*.png")}
