@@ -31,7 +31,7 @@ class _Sizes(NamedTuple):
     block_work: int  # some 50 ms of observations
 
 
-_CPU = _Sizes(2**12, 2**11, 2**20, 2**17, 2**23, 2**26)  # a tile stays in a core's own cache
+_CPU = _Sizes(2**12, 2**11, 2**20, 2**17, 2**21, 2**26)  # a tile stays in a core's own cache
 _GPU = _Sizes(2**22, 2**20, 2**28, 1, 1, 2**36)  # a tile fills the card, and is a chunk
 _LARGEST_BLOCK = 2**30  # a block is counted in int32
 

@@ -12,8 +12,8 @@ from procsim import families
 from procsim.checks import whole_number
 from procsim.engine.experiment import Experiment
 from procsim.experiments._grid import DEFAULT_GRID, grid_points
-from procsim.kernels.ordered import Piece
-from procsim.kernels.reading import Reader, count_up_to, needs_double
+from procsim.kernels.piece import Piece
+from procsim.kernels.reading import Reader, needs_double
 from procsim.kernels.segments import LARGEST_SAMPLE
 from procsim.kernels.stream import Stream
 from procsim.laws._gaussian_process import GaussianProcess
@@ -56,7 +56,7 @@ class _EmpiricalProcess:
         self, stream: Stream, replicates: Array, n: Array, times: Array
     ) -> dict[str, Array]:
         def add(counts: Array, piece: Piece) -> Array:
-            return counts + count_up_to(piece, times, replicates.size)
+            return counts + piece.count_up_to(times)
 
         start = jnp.full((times.size, replicates.size), -1.0)  # rank 0 is no observation
         totals, counts = self.reader.scan(stream, replicates, n, ks.terms, add, start)

@@ -12,7 +12,7 @@ from procsim import families
 from procsim.checks import whole_number
 from procsim.engine.experiment import Experiment
 from procsim.experiments._grid import DEFAULT_GRID, grid_times, in_steps
-from procsim.kernels.ordered import Piece
+from procsim.kernels.piece import Piece
 from procsim.kernels.reading import Reader, at_ranks, largest
 from procsim.kernels.segments import LARGEST_SAMPLE
 from procsim.kernels.stream import Stream

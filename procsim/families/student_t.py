@@ -5,7 +5,8 @@ from jax import Array
 from scipy import stats
 
 from procsim.families.base import Family
-from procsim.kernels.variates import Variates, half_turn
+from procsim.kernels.elementary import half_turn
+from procsim.kernels.variates import Variates
 
 
 def _draw(variates: Variates, df: Array) -> Array:

@@ -1,6 +1,6 @@
-"""Logarithms and exponentials for the inner loop.
+"""Elementary functions for inner loops.
 
-The float32 versions are rational functions whose truncation error is under 1e-8, without the
+The float32 log and exp are rational functions whose truncation error is under 1e-8, without the
 special cases that slow XLA's own on a CPU. Each ends in a division, which XLA computes once instead
 of copying it into every consumer.
 """
@@ -15,6 +15,7 @@ from jax import Array, lax
 _LOG2 = math.log(2)
 _MANTISSA_BITS = np.int32(23)
 _ROOT_HALF_BITS = np.float32(math.sqrt(0.5)).view(np.int32)
+_SINE = [(-1) ** k * math.pi ** (2 * k + 1) / math.factorial(2 * k + 1) for k in range(11)]
 
 
 def polynomial(coefficients: Sequence[float], x: Array) -> Array:
@@ -67,3 +68,9 @@ def one_minus_exp2(x: Array, power: Array) -> Array:
         return -jnp.expm1(x * _LOG2)
     series = polynomial([-(_LOG2**j) / math.factorial(j) for j in range(1, 8)], x) * x
     return jnp.where(x > np.float32(-0.5), jnp.abs(series), np.float32(1) - power)
+
+
+def half_turn(u: Array) -> tuple[Array, Array]:
+    """The cosine and sine of π(u − ½) for u in [0, 1], each with full relative accuracy."""
+    cosine, sine = (x * polynomial(_SINE, x * x) for x in (jnp.minimum(u, 1 - u), u - 0.5))
+    return cosine, sine

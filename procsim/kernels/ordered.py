@@ -5,13 +5,13 @@ use every substream at positions under 2¹⁰ and from 2³¹ up.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
+from procsim.kernels.piece import Piece
 from procsim.kernels.route import Route
 from procsim.kernels.segments import LONGEST, Cut, Ranks, Segments, draw_batch, whole_sample
 from procsim.kernels.stream import Stream
@@ -22,38 +22,6 @@ LARGEST_WHOLE_SAMPLE = 10**7  # each core holds a few float64 arrays of this len
 
 T = TypeVar("T")
 Totals = dict[Term, Array]
-
-
-@dataclass(frozen=True)
-class Piece:
-    """The order statistics of ranks `first` to `stop − 1` of each replicate. Rank 0 stands at 0."""
-
-    _ranks: Ranks
-    _batch: Array
-    _segments: Segments
-    _places: Array
-
-    @property
-    def first(self) -> Array:
-        return self._ranks.of_knot(self._batch * self._ranks.cut.width)
-
-    @property
-    def stop(self) -> Array:
-        return self._ranks.of_knot((self._batch + 1) * self._ranks.cut.width)
-
-    def at(self, ranks: Array) -> Array:
-        """The float64 uniforms at ranks that broadcast against (m, replicates), in that shape.
-
-        A rank outside the piece reads as the nearest one inside.
-        """
-        width, lanes = self._ranks.cut.width, self._segments.replicate.size
-        ranks = jnp.clip(ranks, self.first, self.stop - 1)
-        if not self._ranks.cut.has_knots:
-            return self._places[ranks, jnp.arange(lanes)].astype(np.float64)
-        segment = self._ranks.segment_of(ranks)
-        lane = (segment - self._batch * width) * (lanes // width) + jnp.arange(lanes // width)
-        place = self._places[ranks - self._ranks.of_knot(segment), lane]
-        return (self._segments.below[lane] + self._segments.span[lane] * place) / self._ranks.n
 
 
 def totals(

@@ -9,7 +9,8 @@ import numpy as np
 from jax import Array, lax
 
 from procsim.kernels import ordered
-from procsim.kernels.ordered import Piece, Totals
+from procsim.kernels.ordered import Totals
+from procsim.kernels.piece import Piece
 from procsim.kernels.segments import LONGEST, Cut
 from procsim.kernels.stream import Stream
 from procsim.kernels.terms import Term
@@ -51,21 +52,6 @@ def needs_double(n: int, times: np.ndarray) -> bool:
     A place in a segment is off by up to 3e-8, while the count's variance is only about n·(1 − t).
     """
     return bool(min(n, LONGEST) ** 2 > 2**17 * n * (1 - times[times < 1].max(initial=0)))
-
-
-def count_up_to(piece: Piece, times: Array, lanes: int) -> Array:
-    """How many of a piece's ranks stand at or below each time, with shape (times, lanes)."""
-    size = (piece.stop - piece.first).astype(np.int32)
-
-    def halve(state: tuple[Array, Array]) -> tuple[Array, Array]:
-        count, step = state
-        wider = jnp.minimum(count + step, size)
-        return jnp.where(
-            piece.at(piece.first + wider - 1) <= times[:, None], wider, count
-        ), step >> 1
-
-    start = jnp.zeros((times.size, lanes), np.int32), np.int32(2**30) >> (lax.clz(size) - 1)
-    return lax.while_loop(lambda state: state[1] > 0, halve, start)[0]
 
 
 def at_ranks(piece: Piece, ranks: Array, so_far: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from jax import Array, lax
 from jax.typing import ArrayLike
 
+from procsim.kernels.elementary import half_turn
 from procsim.kernels.philox import Words, join, philox, split
 from procsim.kernels.route import Route
 
@@ -47,7 +48,7 @@ class Stream:
         self, replicates: Array, position: ArrayLike = 0, substream: ArrayLike = 0
     ) -> tuple[Array, Array]:
         """Two arrays of independent float64 standard normals."""
-        return _box_muller(*self.uniforms(replicates, position, substream))
+        return box_muller(*self.uniforms(replicates, position, substream))
 
     def gamma(
         self, shape: Array, replicates: Array, position: ArrayLike = 0, substream: ArrayLike = 0
@@ -61,7 +62,7 @@ class Stream:
         def attempt(state: tuple[Array, Array]) -> tuple[Array, Array]:
             position, accepted = state
             low, high, angle, coin = self.words(replicates, position, substream)
-            z, _ = _box_muller(_open_unit(join(low, high), 64), _open_unit(angle, 32))
+            z, _ = box_muller(_open_unit(join(low, high), 64), _open_unit(angle, 32))
             y = z * lax.rsqrt(9 * d)
             # z²/2 + d(1 − v + log v) for v = (1 + y)³, arranged not to cancel at a large shape.
             log_ratio = d * (3 * (jnp.log1p(y) - y) + y * y * (1.5 - y))
@@ -78,6 +79,7 @@ def _open_unit(bits: Array, width: int) -> Array:
     return ((bits >> (width - kept)).astype(np.float64) + 0.5) * 2.0**-kept
 
 
-def _box_muller(u: Array, v: Array) -> tuple[Array, Array]:
-    radius, angle = jnp.sqrt(-2 * jnp.log(u)), 2 * np.pi * v
-    return radius * jnp.cos(angle), radius * jnp.sin(angle)
+def box_muller(u: Array, v: Array) -> tuple[Array, Array]:
+    """Two independent normals from two uniforms, with the angle doubled from half a turn."""
+    radius, (cosine, sine) = jnp.sqrt(-2 * jnp.log(u)), half_turn(v)
+    return radius * (cosine - sine) * (cosine + sine), radius * 2 * cosine * sine

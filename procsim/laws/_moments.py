@@ -11,6 +11,7 @@ Floats = NDArray[np.float64]
 
 LARGEST_COVARIANCE = 2048  # elements of an array output; the matrix grows as the square
 POWER_SUMS = 5
+_FRAME_REPS = 256
 
 
 class Frame(NamedTuple):
@@ -21,6 +22,9 @@ class Frame(NamedTuple):
 
     @classmethod
     def from_pilot(cls, values: Floats) -> "Frame":
+        # A few replicates are enough, provided that they are finite.
+        is_finite = np.isfinite(values).all(axis=tuple(range(1, values.ndim)))
+        values = values[np.argsort(~is_finite, kind="stable")[:_FRAME_REPS]]
         finite = np.where(np.isfinite(values), values, np.nan)
         # Sorting puts NaN last. The median is one of the values, so a constant has no variance.
         middle = np.isfinite(values).sum(axis=0, keepdims=True) // 2
@@ -46,7 +50,7 @@ class Moments:
     @classmethod
     def of(cls, values: Floats) -> "Moments":
         """The moments of replicates that hold no NaN."""
-        frame = Frame.from_pilot(values[:1024] if len(values) else np.zeros((1, *values.shape[1:])))
+        frame = Frame.from_pilot(values if len(values) else np.zeros((1, *values.shape[1:])))
         with np.errstate(invalid="ignore", over="ignore"):
             powers = frame.powers(values, True)
             flat = powers[0].reshape(len(values), frame.centre.size)

@@ -8,8 +8,9 @@ from scipy import stats
 
 from procsim import families
 from procsim.checks import InputError
+from procsim.kernels.elementary import half_turn
 from procsim.kernels.stream import Stream
-from procsim.kernels.variates import Variates, half_turn
+from procsim.kernels.variates import Variates
 
 SHAPES = {
     "lognormal": [0.1, 2],
