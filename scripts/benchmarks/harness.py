@@ -71,7 +71,7 @@ def cores() -> int:
 
 
 def measure(case: Case, seconds: float) -> dict[str, Any]:
-    """Time a case and its peers, in turns, and keep each one's best of three. Needs a new process."""
+    """Time a case and its peers in turns, and keep the best of three. Needs a new process."""
     import jax
     import scipy.stats  # noqa: F401  (importing is not part of the first call)
 

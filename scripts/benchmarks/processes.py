@@ -1,9 +1,10 @@
-"""Tuned NumPy peers of the process experiments. Each does one block on one thread.
+"""The process experiments, beside tuned NumPy that does one block on one thread.
 
-They return what the experiments do, for the uniform or a named dist and a grid given as a count.
+A peer returns what its experiment does, for a named dist and a grid given as a count.
 """
 
 import numpy as np
+from benchmarks.harness import Case, numpy_peer, simulation
 
 
 def empirical_process(rng, reps, n, grid=101):
@@ -90,3 +91,27 @@ def _ks(u):
     n = u.shape[1]
     u -= (np.arange(n, dtype=np.float32) + 0.5) / n
     return (np.abs(u, out=u).max(axis=1) + 0.5 / n) * n**0.5
+
+
+def _case(peer, **arguments):
+    def with_moments(rng, reps, **arguments):
+        # A path's mean and covariance are most of the work at small n, so the peer forms them too.
+        if (path := peer(rng, reps, **arguments).get("path")) is not None:
+            path = path.astype(np.float64, copy=False)
+            return path.sum(axis=0), path.T @ path
+
+    size = arguments.get("n", arguments.get("grid"))
+    name = f"{peer.__name__}: " + ", ".join(f"{key} = {x:,}" for key, x in arguments.items())
+    peers = [numpy_peer(with_moments, size, **arguments)]
+    return Case(name, simulation(peer.__name__, **arguments), size, peers)
+
+
+CASES = [
+    *(
+        _case(peer, n=n)
+        for peer in (empirical_process, quantile_process, partial_sums)
+        for n in (100, 3000, 10**5)
+    ),
+    *(_case(brownian_bridge, grid=grid) for grid in (101, 1001)),
+    *(_case(modulus, n=n, delta=0.05) for n in (100, 10**5)),
+]
