@@ -13,6 +13,7 @@ from jax.experimental import pallas as pl
 from jax.experimental.pallas import mosaic_gpu as plgpu
 
 from procsim.kernels.elementary import log2_uniform, uniform
+from procsim.kernels.route import Route
 from procsim.kernels.segments import LONGEST, Segments, whole_sample
 from procsim.kernels.stream import Stream
 from procsim.kernels.terms import Term
@@ -42,29 +43,32 @@ def mosaic_walk(
             return plgpu.layout_cast(lanes, layout)
 
         mine = Segments(*map(load, refs[: len(segments)]))
-        bits = Stream((key[0], key[1]))
+        bits = Stream((key[0], key[1]), stream.route)
 
-        def turn(turn_number: Array, state: State, is_first: bool) -> State:
+        def turn(turn_number: Array, state: State, near_top: bool) -> State:
             words = bits.words(mine.replicate, turn_number, mine.number)
+            below = turn_number * np.int32(WORDS)
             for j in reversed(range(WORDS)):
-                index = turn_number * np.int32(WORDS) + np.int32(j)
-                k = index.astype(np.float32) + np.float32(1)
-                if is_first:  # The top point's distance from 1 is finer than the hardware's log.
+                k = below.astype(np.float32) + np.float32(j + 1)
+                if near_top:  # The top point's distance from 1 is finer than the hardware's log.
                     log2_v = log2_uniform(words[j], np.float32)
                 else:
                     log2_v = jnp.log2(uniform(words[j], np.float32))
-                log2_ratio = log2_v * reciprocals[index]
-                state, _ = step(state, mine, terms, k, log2_ratio, masked=is_first, exp2=jnp.exp2)
+                log2_ratio = log2_v * reciprocals[below + np.int32(j)]
+                state, _ = step(state, mine, terms, k, log2_ratio, masked=near_top, exp2=jnp.exp2)
             return state
 
         def full(value: float) -> Array:
             return plgpu.layout_cast(jnp.full((_BLOCK,), value, np.float32), layout)
 
-        highest = turns[0] - np.int32(1)
-        state = turn(highest, start(terms, full), True)
-        state = lax.fori_loop(
-            np.int32(1), turns[0], lambda done, state: turn(highest - done, state, False), state
-        )
+        def descend(above: Array, lowest: Array, state: State, near_top: bool) -> State:
+            def next_turn(done: Array, state: State) -> State:
+                return turn(above - np.int32(1) - done, state, near_top)
+
+            return lax.fori_loop(np.int32(0), above - lowest, next_turn, state)
+
+        state = descend(turns[0], turns[1], start(terms, full), near_top=True)
+        state = descend(turns[1], jnp.int32(0), state, near_top=False)
         for ref, total in zip(refs[len(segments) :], state.totals, strict=True):
             ref[block] = total
 
@@ -73,10 +77,14 @@ def mosaic_walk(
         out_type=[jax.ShapeDtypeStruct((blocks * _BLOCK,), np.float32)] * len(terms),
         grid=(blocks,),
         grid_names=("block",),
-        compiler_params=plgpu.CompilerParams(approx_math=True),
+        # Lane semantics skip layout inference, which takes many seconds on a long turn.
+        compiler_params=plgpu.CompilerParams(
+            approx_math=True, lowering_semantics=plgpu.LoweringSemantics.Lane
+        ),
     )(
         jnp.stack(stream.key),
-        count_turns(most_points, WORDS)[None],
+        # All the turns, and those below every lane's top point: a shorter segment may start later.
+        count_turns(jnp.stack([most_points, segments.points.min() - WORDS]), WORDS),
         jnp.asarray(1 / np.arange(1, LONGEST + 1), np.float32),
         *map(to_memory, segments),
     )
@@ -91,7 +99,7 @@ def mosaic_works(terms: tuple[Term, ...]) -> bool:
     """
 
     def both(n: Array) -> tuple[Array, Array]:
-        stream = Stream((jnp.uint32(1), jnp.uint32(2)))
+        stream = Stream((jnp.uint32(1), jnp.uint32(2)), Route.MOSAIC)
         segments = whole_sample(jnp.arange(_BLOCK, dtype=np.uint64), n).astype(np.float32)
         expected, _ = walk(stream, segments, terms, n)
         return jnp.stack(mosaic_walk(stream, segments, terms, n)), jnp.stack(expected)

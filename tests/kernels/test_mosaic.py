@@ -41,11 +41,11 @@ def no_fallback(monkeypatch):
     monkeypatch.setattr(mosaic, "mosaic_works", lambda terms: True)
 
 
-def statistics(names, route, n, reps):
+def statistics(names, route, n, reps, first=2**40):
     chosen = [STATISTICS[name] for name in names]
 
     def kernel(key, size):
-        replicates = jnp.arange(reps, dtype=np.uint64) + 2**40
+        replicates = jnp.arange(reps, dtype=np.uint64) + first
         totals = ordered.totals(
             Stream(key, route), replicates, size, Cut.for_size(n), terms_of(chosen)
         )
@@ -64,6 +64,18 @@ def test_kernel_agrees_with_the_xla_loop(names, sizes, reps, runnable):
         with runnable():
             actual = np.asarray(kernel(KEY, n))
         np.testing.assert_allclose(actual, loop(KEY, n), rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.usefixtures("no_fallback")
+def test_a_top_point_next_to_one_keeps_its_digits_in_a_shorter_segment(runnable):
+    # The segments have 517 and 516 points, so the upper one starts a turn later.
+    names, n, replicate = ["ad", "higher_criticism"], np.int64(1034), 2**40 + 5_233_648
+    top_word = Stream(tuple(map(jnp.uint32, KEY))).words(jnp.uint64(replicate), 128, 1)[3]
+    assert np.float32(top_word) == 2**32
+    kernel, loop = (statistics(names, r, n, 1, replicate) for r in (Route.MOSAIC, Route.CPU))
+    with runnable():
+        actual = np.asarray(kernel(KEY, n))
+    np.testing.assert_allclose(actual, loop(KEY, n), rtol=1e-5, equal_nan=False)
 
 
 @pytest.mark.usefixtures("no_fallback")
