@@ -29,6 +29,7 @@ def choose(name: object, choices: Mapping[str, T], kind: str) -> T:
 
 def whole_number(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
     """A count as an int. Floats such as 1e7 are counts too."""
+    value = _plain(value)
     if not _is_number(value) or not abs(value) < math.inf:
         raise InputError(f"{name} must be a whole number, not {value!r}")
     count = math.floor(value)
@@ -43,6 +44,7 @@ def whole_number(value: Any, name: str, least: int = 1, most: float = math.inf) 
 
 def probability(value: Any, name: str) -> float:
     """A number strictly between 0 and 1."""
+    value = _plain(value)
     if _is_number(value) and 0 < value < 1:
         return float(value)
     is_percentage = _is_number(value) and 1 <= value < 100
@@ -52,10 +54,11 @@ def probability(value: Any, name: str) -> float:
 
 def listed(values: Any, name: str) -> list[Any]:
     """A non-empty list without repeats, in order. A lone value is a list of one."""
+    values = _plain(values)
     is_lone = isinstance(values, str) or not isinstance(values, Iterable)
     distinct: list[Any] = []
     for value in [values] if is_lone else values:
-        if value not in distinct:
+        if not any(same(value, other) for other in distinct):
             distinct.append(value)
     if not distinct:
         raise InputError(f"{name} is empty; give at least one value")
@@ -64,9 +67,21 @@ def listed(values: Any, name: str) -> list[Any]:
 
 def positive(value: Any, name: str) -> float:
     """A finite number above 0."""
+    value = _plain(value)
     if _is_number(value) and 0 < value < math.inf:
         return float(value)
     raise InputError(f"{name} must be a positive number, not {value!r}")
+
+
+def same(first: Any, second: Any) -> bool:
+    """Equality, which for arrays is that of all their elements."""
+    first, second = (x.tolist() if hasattr(x, "tolist") else x for x in (first, second))
+    return first is second or bool(first == second)
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy or JAX scalar as Python's."""
+    return value.item() if getattr(value, "shape", None) == () else value
 
 
 def _is_number(value: object) -> bool:

@@ -1,6 +1,6 @@
 """An experiment: a pure function with named outputs, and what theory says about each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -81,11 +81,7 @@ class Experiment:
 
     @cached_property
     def outputs(self) -> dict[str, Output]:
-        shapes = self.outline.shapes
-        for name in (*self.limits, *self.labels, *self.grids):
-            if name not in shapes:
-                nearest = choose(name, {output: output for output in shapes}, "output")
-                raise InputError(f"unknown output {name!r}; did you mean {nearest!r}?")
+        self.require_outputs([*self.limits, *self.labels, *self.grids])
         return {
             name: Output(
                 name,
@@ -94,8 +90,14 @@ class Experiment:
                 self.limits.get(name),
                 self.grids.get(name),
             )
-            for name in shapes
+            for name in self.outline.shapes
         }
+
+    def require_outputs(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.outline.shapes:
+                nearest = choose(name, {output: output for output in self.outline.shapes}, "output")
+                raise InputError(f"unknown output {name!r}; did you mean {nearest!r}?")
 
     def __repr__(self) -> str:
         return f"<experiment {self.name}{'' if self.n is None else f', n = {self.n:,}'}>"

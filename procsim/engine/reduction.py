@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from procsim.engine.compiling import compile_for
+from procsim.engine.compiling import compile_for, our_settings
 from procsim.laws._counts import Atoms
 from procsim.laws._moments import POWER_SUMS, Moments, has_covariance
 from procsim.laws._summary import (
@@ -50,7 +50,7 @@ class Reducer:
         atoms = layout.atoms
         if atoms is not None:
             atoms = np.pad(atoms, (0, MOST_ATOMS - atoms.size), constant_values=np.inf)
-        with jax.enable_x64(True):
+        with our_settings():
             self.constants = jax.device_put((layout.frame, layout.bins, atoms), device)
         leaves, structure = jax.tree.flatten(self.constants)
         shapes = tuple(jax.ShapeDtypeStruct(leaf.shape, leaf.dtype) for leaf in leaves)

@@ -52,7 +52,7 @@ class Result(Mapping[str, SimulatedLaw]):
         return pd.DataFrame([_row(law) for law in self.values() if not law.shape], columns=COLUMNS)
 
     def __repr__(self) -> str:
-        title = f"{self.experiment}: {self.reps:,} replicates, seed {self.seed}, on {self.device}"
+        title = f"{self.experiment}, seed {self.seed}, on {self.device}"
         return "\n  ".join([title, *(f"{name}: {law!r}" for name, law in self.items())])
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
+from procsim.engine.compiling import our_settings
 from procsim.engine.reduction import Accumulator, Reducer
 from procsim.engine.result import Result
 from procsim.engine.sampler import Sampler
@@ -44,10 +45,9 @@ class Run:
         usual = {
             name: _usual_draws(shape) for name, shape in sampler.experiment.outline.shapes.items()
         }
-        head = min(usual.values())
-        self._pilot = min(head, _PILOT)
+        self._head = min(usual.values())
         self._shown = usual if draws is None else dict.fromkeys(usual, draws)
-        self._kept = {name: max(shown, head) for name, shown in self._shown.items()}
+        self._kept = {name: max(shown, self._head) for name, shown in self._shown.items()}
         self._draws: dict[str, list[Floats]] = {name: [] for name in usual}
         self._reducers: dict[str, Reducer] = {}
         self._summaries: dict[str, Summary] = {}
@@ -55,8 +55,13 @@ class Run:
     def extend(self, reps: int, report: Callable[[int], None]) -> None:
         """Go on to `reps` replicates in all, reporting the size of each block as it ends."""
         if reps > min(self._kept.values()) and not self._reducers:
-            self._advance(max(self.reps, self._pilot), report)
-            self._summarise_draws()
+            pilot = min(self._head, _PILOT)
+            self._advance(max(self.reps, pilot), report)
+            # A pilot that is all failures, or all one value, says nothing of the law's scale.
+            if not all(_varies(self._joined(name)[:pilot]) for name in self._outputs):
+                pilot = self._head
+                self._advance(max(self.reps, pilot), report)
+            self._summarise_draws(pilot)
         self._advance(reps, report)
 
     def result(self) -> Result:
@@ -94,13 +99,13 @@ class Run:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _summarise_draws(self) -> None:
+    def _summarise_draws(self, pilot: int) -> None:
         capacity = self.sampler.capacity
         for name in self._outputs:
             draws = self._joined(name)
-            layout = Layout.from_pilot(draws[: self._pilot])
+            layout = Layout.from_pilot(draws[:pilot])
             self._reducers[name] = Reducer(layout, capacity, self.sampler.device)
-            with jax.enable_x64(True):
+            with our_settings():
                 accumulator = Accumulator(self._reducers[name])
                 for first in range(0, len(draws), capacity):
                     rows = draws[first : first + capacity]
@@ -121,7 +126,7 @@ def run_block(
 ) -> Block:
     """Simulate a range. Keep each output's draws below its index in `kept`, and reduce them all."""
     draws: dict[str, list[Floats]] = {name: [] for name in kept}
-    with jax.enable_x64(True):
+    with our_settings():
         accumulators = {name: Accumulator(reducer) for name, reducer in reducers.items()}
         for first, rows, values in sampler.chunks(replicates):
             for name, accumulator in accumulators.items():
@@ -144,6 +149,11 @@ def describe(sampler: Sampler) -> str:
         return str(sampler.device.device_kind)
     cores = count_workers(sampler.device)
     return f"CPU, {cores} core{'s' * (cores > 1)}"
+
+
+def _varies(draws: Floats) -> bool:
+    finite = draws[np.isfinite(draws)]
+    return bool(np.any(finite != finite[:1]))
 
 
 def _usual_draws(shape: tuple[int, ...]) -> int:

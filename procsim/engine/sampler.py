@@ -15,7 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from procsim.engine.compiling import compile_for
+from procsim.engine.compiling import compile_for, our_settings
 from procsim.engine.experiment import Experiment
 from procsim.engine.tracing import Kernel, named, signature_of
 from procsim.kernels.route import Route, current_device, route_for
@@ -105,7 +105,7 @@ class Sampler:
         self._run = _compiled(
             _Program(*identity, self.tile, self.capacity, self.route), self.device
         )
-        with jax.enable_x64(True):
+        with our_settings():
             self._key, self._parameters = jax.device_put(
                 (self._key, experiment.parameters), self.device
             )

@@ -46,6 +46,9 @@ def simulate_each(
     """The results of experiments with their seeds, one at a time, under one progress bar."""
     draws = None if draws is None else whole_number(draws, "draws", least=0)
     samplers = [Sampler(_checked(experiment), seed) for experiment, seed in jobs]
+    for sampler in samplers:
+        if isinstance(stopping.target, list):
+            sampler.experiment.require_outputs(stopping.target)
     work = [sampler.work for sampler in samplers]
     with closing(Progress(work, next(stopping.counts()), progress)) as bar:
         for index, sampler in enumerate(samplers):
@@ -69,13 +72,20 @@ def _run_to_end(run: Run, stopping: Stopping, bar: Progress) -> Result:
     for count in stopping.counts():
         run.extend(count, bar.advance)
         result = run.result()
-        if stopping.tol is None or (error := stopping.error(result)) <= stopping.tol:
+        if stopping.tol is None:
             return result
-        if math.isnan(error):
-            _notify(run.sampler, "tol cannot be met: a target is not finite, so it has no error")
-            return result
-        bar.expect(stopping.projected(count, error))
-    _notify(run.sampler, f"tol was not met in {count:,} replicates; the error is {error:.2g}")
+        errors = stopping.errors(result)
+        if stopping.is_met(errors, count) or any(map(math.isnan, errors)):
+            break
+        bar.expect(stopping.projected(count, max(errors)))
+    if any(map(math.isnan, errors)):
+        _notify(run.sampler, "tol cannot be met: a target has no finite value, so it has no error")
+    elif stopping.tol is not None and max(errors) > stopping.tol:
+        message = f"tol was not met in {count:,} replicates; the error is {max(errors):.2g}"
+        _notify(run.sampler, message)
+    elif 0 in errors and not callable(stopping.target):
+        message = f"an output was constant in {count:,} replicates; a rarer event would be missed"
+        _notify(run.sampler, message)
     return result
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,8 @@ from procsim.laws._simulated import UnresolvedError
 
 MOST_REPS = 2**53  # counts stay exact in float64
 _DEFAULT_CAP = 10**12
+# No spread so far, or no success, may only mean an event too rare to have been seen.
+PATIENCE = 10**6
 
 Target = str | Iterable[str] | Callable[[Result], Any]
 
@@ -30,6 +32,8 @@ class Stopping:
             raise InputError("give reps, the number of replicates, or tol, a standard error")
         if tol is None and target is not None:
             raise InputError("target says what tol applies to; give tol too")
+        if target is not None and not callable(target):
+            target = listed(target, "target")
         cap = _DEFAULT_CAP if reps is None else whole_number(reps, "reps", most=MOST_REPS)
         return cls(cap, None if tol is None else positive(tol, "tol"), target)
 
@@ -40,22 +44,28 @@ class Stopping:
             yield from itertools.takewhile(lambda count: count < self.cap, series)
         yield self.cap
 
-    def error(self, result: Result) -> float:
-        """The largest standard error among the figures that `tol` applies to."""
+    def errors(self, result: Result) -> list[float]:
+        """The largest standard error in each group of the figures that `tol` applies to."""
         try:
             if callable(self.target):
                 errors = self.target(result)
             else:
-                names = list(result) if self.target is None else listed(self.target, "target")
-                errors = [result[name].stderr.mean() for name in names]
+                errors = [result[name].stderr.mean() for name in self.target or result]
         except UnresolvedError:
-            return math.inf
-        groups = errors if isinstance(errors, list | tuple) else [errors]
-        # No spread so far may mean an event too rare to have been seen.
-        return float(np.max([np.max(group) or 1 / result.reps for group in groups]))
+            has_failed = any(law.failed == law.reps >= PATIENCE for law in result.values())
+            return [math.nan if has_failed else math.inf]
+        if isinstance(errors, Mapping):
+            errors = list(errors.values())
+        return [
+            float(np.max(x)) for x in (errors if isinstance(errors, list | tuple) else [errors])
+        ]
+
+    def is_met(self, errors: list[float], reps: int) -> bool:
+        assert self.tol is not None
+        return all(error <= self.tol and (error > 0 or reps >= PATIENCE) for error in errors)
 
     def projected(self, reps: int, error: float) -> int:
         """The count at which an error that falls as 1/√reps would let the run stop."""
         assert self.tol is not None
-        needed = reps * (error / self.tol) ** 2 if error < 1e100 * self.tol else reps + 1
+        needed = max(reps * (error / self.tol) ** 2 if error < 1e100 * self.tol else 0, reps + 1)
         return next((count for count in self.counts() if count >= needed), self.cap)

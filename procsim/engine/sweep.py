@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from procsim.checks import InputError, choose, listed, whole_number
+from procsim.checks import InputError, choose, listed, same, whole_number
 from procsim.digits import plus_minus
 from procsim.engine.experiment import Experiment
 from procsim.engine.result import Result
@@ -43,8 +43,9 @@ class Sweep(Mapping[Any, Result]):
     _results: list[Result]
 
     def __getitem__(self, point: Any) -> Result:
-        for known, result in zip(self, self._results, strict=True):
-            if known == point:
+        values = point if len(self.axes) > 1 and isinstance(point, tuple) else (point,)
+        if len(values) == len(self.axes):
+            for result in self._where(dict(zip(self.axes, values, strict=True))):
                 return result
         raise KeyError(f"no point {point!r}; give a value for each of {self.axes}")
 
@@ -58,13 +59,12 @@ class Sweep(Mapping[Any, Result]):
     def at(self, **fixed: Any) -> "Sweep":
         """The sweep that is left when some axes are held at a value, as in `at(dist="cauchy")`."""
         for name, value in fixed.items():
-            if name not in self.axes or value not in self.axes[name]:
+            if name not in self.axes or not self._where({name: value}):
                 raise InputError(f"the sweep has no {name} = {value!r}; its axes are {self.axes}")
         axes = {name: values for name, values in self.axes.items() if name not in fixed}
         if not axes:
             raise InputError("that holds every axis; index the sweep to get one result")
-        pairs = zip(_points(self.axes), self._results, strict=True)
-        return Sweep(axes, self.seed, [result for point, result in pairs if point | fixed == point])
+        return Sweep(axes, self.seed, self._where(fixed))
 
     def table(self) -> "pd.DataFrame":
         """A row for each point and scalar output: the axes, then `Result.table`'s columns."""
@@ -97,6 +97,13 @@ class Sweep(Mapping[Any, Result]):
         value, stderr = slope @ np.log(sizes), np.linalg.norm(slope * errors / sizes)
         return Rate(float(value), float(stderr), float(intercept @ np.log(sizes)))
 
+    def _where(self, fixed: Mapping[str, Any]) -> list[Result]:
+        return [
+            result
+            for point, result in zip(_points(self.axes), self._results, strict=True)
+            if all(same(point[name], value) for name, value in fixed.items())
+        ]
+
     def __repr__(self) -> str:
         return f"<sweep of {self._results[0].experiment} over {self.axes}, seed {self.seed}>"
 
@@ -116,8 +123,9 @@ def sweep(
 ) -> Sweep:
     """Simulate `factory(n=..., **parameters)` at each n and each value in `over`.
 
-    Each point has an independent stream, which the rest of the grid does not affect. The keywords
-    from `reps` to `progress` are those of `simulate`, for each point.
+    Each point has an independent stream, named by its values. So the rest of the grid does not
+    affect it, unless a value is a function or the like, which goes by its place on its axis. The
+    keywords from `reps` to `progress` are those of `simulate`, for each point.
     """
     if isinstance(factory, Experiment):
         raise InputError("sweep takes a function that makes an experiment, such as experiments.edf")
@@ -131,7 +139,8 @@ def sweep(
     seed, stopping = checked_seed(seed), Stopping.checked(reps, tol, target)
     jobs = []
     for point in _points(axes):
-        names = {name: _name_of(value, axes[name]) for name, value in point.items()}
+        places = {name: [x is point[name] for x in axis].index(True) for name, axis in axes.items()}
+        names = {name: _name_of(value, places[name]) for name, value in point.items()}
         jobs.append((factory(**point, **parameters), point_seed(seed, **names)))
     return Sweep(axes, seed, list(simulate_each(jobs, stopping, draws, progress)))
 
@@ -146,10 +155,16 @@ def _points(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
 
 
-def _name_of(value: Any, axis: list[Any]) -> object:
-    """What names a value in every process. An object's text may hold its address: use its place."""
+def _name_of(value: Any, place: int) -> object:
+    """What names a value in every process. Failing all else, its place on its axis."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, Real):
         return int(float(value)) if float(value).is_integer() else float(value)
-    if isinstance(value, str):
-        return str(value)
-    return ("place", [other is value for other in axis].index(True))
+    if isinstance(value, str | None):
+        return value
+    if isinstance(value, list | tuple):
+        return [_name_of(item, place) for item in value]
+    if hasattr(value, "dist"):  # a frozen SciPy distribution
+        return _name_of([value.dist.name, value.args, sorted(value.kwds.items())], place)
+    return ("place", place)

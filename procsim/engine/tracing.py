@@ -16,6 +16,7 @@ from jax import Array, errors
 from jax.extend import core
 
 from procsim.checks import InputError
+from procsim.engine.compiling import our_settings
 from procsim.kernels.stream import Stream
 
 Kernel = Callable[..., Mapping[str, Array]]
@@ -121,7 +122,7 @@ def _trace(kernel: Kernel, signature: tuple[tuple[str, Any], ...]) -> Outline:
 
     key, replicates = (np.uint32(0), np.uint32(0)), np.zeros(1, np.uint64)
     try:
-        with jax.enable_x64(True):
+        with our_settings():
             traced = jax.make_jaxpr(one_replicate)(key, replicates, dict(signature))
     except (TypeError, IndexError) as error:
         for kind, words, rule in _RULES:
@@ -156,6 +157,8 @@ def _digest(traced: Any) -> str:
     constants = list(traced.consts)
     for equation, _ in _equations(traced.jaxpr):
         constants += [var.val for var in equation.invars if isinstance(var, core.Literal)]
+        for parameter in jax.tree.leaves(equation.params):  # a nested jit holds its own
+            constants += getattr(parameter, "consts", [])
     for constant in constants:
         is_key = jnp.issubdtype(getattr(constant, "dtype", float), jax.dtypes.prng_key)
         digest.update(np.asarray(jax.random.key_data(constant) if is_key else constant).tobytes())

@@ -32,10 +32,12 @@ def grid_times(grid: Any, ends: bool = True) -> Floats:
     return times
 
 
-def in_steps(times: Floats, n: int) -> Floats:
+def in_steps(times: Floats, n: int, grid: Any) -> Floats:
     """n·t, made whole where only rounding says otherwise: 100 × 0.07 is a shade over 7."""
     steps = n * times
-    return np.where(abs(steps - steps.round()) <= 1e-15 * steps, steps.round(), steps)
+    is_single = getattr(grid, "dtype", None) == np.float32  # as JAX arrays are by default
+    rounding = 4 * np.finfo(np.float32 if is_single else np.float64).eps
+    return np.where(abs(steps - steps.round()) <= rounding * steps, steps.round(), steps)
 
 
 def _is_count(grid: Any) -> bool:

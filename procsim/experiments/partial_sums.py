@@ -34,7 +34,7 @@ def partial_sums(n: int, grid: ArrayLike = DEFAULT_GRID, dist: Any = "uniform") 
         raise InputError(
             f"partial sums need steps of finite variance, and this {member.family.name} has none"
         )
-    width, ranks = width_for(n), np.floor(in_steps(times, n)).astype(np.int64)
+    width, ranks = width_for(n), np.floor(in_steps(times, n, grid)).astype(np.int64)
     motion = GaussianProcess("Brownian motion", times, times, pinned=False)
     return Experiment.from_kernel(
         _PartialSums(member.family, width),

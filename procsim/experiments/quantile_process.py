@@ -35,7 +35,7 @@ def quantile_process(n: int, grid: ArrayLike = DEFAULT_GRID, dist: Any = "unifor
     member = families.member(dist)
     law, is_uniform = member.standard, member.family is families.uniform
     times = grid_times(grid, ends=is_uniform)
-    ranks = np.ceil(in_steps(times, n)).astype(np.int64)
+    ranks = np.ceil(in_steps(times, n, grid)).astype(np.int64)
     table = {} if is_uniform else {"table": tabulate(law, times)}
     # A steep Q would magnify float32's rounding.
     reader = Reader.for_size(n, double=not is_uniform)

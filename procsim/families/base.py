@@ -1,7 +1,7 @@
 """What a family is, and what a member of one is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from jax import Array
@@ -16,7 +16,7 @@ class Family:
     """
 
     name: str
-    scipy: Any  # the same family in scipy.stats, for all that the host computes
+    scipy: Any = field(compare=False)  # the same family in SciPy, for all that the host computes
     draw: Callable[..., Array]  # (variates, *shapes) → independent pairs of X
 
     @property

@@ -37,7 +37,8 @@ def null_table(
     Each n takes `reps` replicates (by default 10⁶) or, with `tol`, as many as give every critical
     value that standard error. n = math.inf gives the exact limit, with stderr and reps 0. Values
     are on the limit's scale (√n·D); `scaled=False` gives the textbook's D. A statistic that
-    rejects in both tails gets two rows a level, each at half of it.
+    rejects in both tails gets two rows a level, each at half of it. A test rejects strictly beyond
+    the critical value, which matters for a discrete statistic.
 
     The frame's `attrs` hold the "seed", the "device", and the "symbols" of the statistics.
     """

@@ -47,13 +47,18 @@ def compare(law: Any, other: Any = None) -> Comparison:
         name = getattr(law, "name", "this law")
         raise InputError(f"{name!r} has no limit; give the law to compare it with")
     for candidate in (law, other):
+        if isinstance(candidate, SimulatedLaw) and candidate.shape:
+            raise InputError(f"compare takes scalar outputs, and {candidate.name!r} is an array")
+        if getattr(candidate, "numargs", 0):
+            raise InputError(f"{candidate.name} needs its shape, as in {candidate.name}(2)")
         if not hasattr(candidate, "cdf"):
             raise InputError(f"compare takes laws, such as result[name], not {type(candidate)}")
     simulated = [one for one in (law, other) if isinstance(one, SimulatedLaw)]
     if simulated:
         knots = [one.knots for one in simulated]
     else:
-        knots = [one.ppf(np.linspace(0, 1, 2**14 + 1)[1:-1]) for one in (law, other)]
+        levels = np.linspace(0, 1, 2**14 + 1)[1:-1]
+        knots = [(one.ppf if hasattr(one, "ppf") else one.icdf)(levels) for one in (law, other)]
     places = np.unique(np.concatenate(knots)) if len(knots) > 1 else knots[0]
     noise = _NOISE_95 * math.sqrt(sum(1 / one._size for one in simulated))
     distance, at = _largest_gap(law, other, places)

@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 
 LARGEST_COVARIANCE = 2048  # elements of an array output; the matrix grows as the square
 POWER_SUMS = 5
-_FRAME_REPS = 256
+_CENTRE_REPS = 256
 
 
 class Frame(NamedTuple):
@@ -22,14 +22,15 @@ class Frame(NamedTuple):
 
     @classmethod
     def from_pilot(cls, values: Floats) -> "Frame":
-        # A few replicates are enough, provided that they are finite.
-        is_finite = np.isfinite(values).all(axis=tuple(range(1, values.ndim)))
-        values = values[np.argsort(~is_finite, kind="stable")[:_FRAME_REPS]]
         finite = np.where(np.isfinite(values), values, np.nan)
-        # Sorting puts NaN last. The median is one of the values, so a constant has no variance.
-        middle = np.isfinite(values).sum(axis=0, keepdims=True) // 2
-        centre = np.nan_to_num(np.take_along_axis(np.sort(finite, axis=0), middle, axis=0)[0])
-        reach = np.fmax.reduce(abs(finite - centre), axis=0, initial=0)
+        # A few finite replicates are enough for the centre. Sorting puts NaN last.
+        is_ragged = np.isnan(finite).any(axis=tuple(range(1, values.ndim)))
+        few = np.sort(finite[np.argsort(is_ragged, kind="stable")[:_CENTRE_REPS]], axis=0)
+        # The median is one of the values, so a constant has no variance.
+        middle = np.isfinite(few).sum(axis=0, keepdims=True) // 2
+        centre = np.nan_to_num(np.take_along_axis(few, middle, axis=0)[0])
+        above, below = np.fmax.reduce(finite) - centre, centre - np.fmin.reduce(finite)
+        reach = np.nan_to_num(np.maximum(above, below))
         return cls(np.asarray(centre), np.asarray(np.ldexp(1.0, np.frexp(reach)[1] - 1)))
 
     def powers(self, values: Any, counted: Any) -> tuple[Any, ...]:

@@ -16,6 +16,7 @@ from procsim.laws._moments import LARGEST_COVARIANCE, Floats, Moments
 from procsim.laws._summary import Summary
 
 _FEWEST_BEYOND = 10  # replicates past a quantile, for it and its error to mean something
+_FEWEST_FOR_COV = 100
 
 
 class UnresolvedError(InputError):
@@ -126,7 +127,7 @@ class SimulatedLaw:
         return self._moments.cov()
 
     def __repr__(self) -> str:
-        parts = [f"{self.reps:,} replicates"]
+        parts = [f"{self.reps:,} replicate{'s' * (self.reps > 1)}"]
         if self.failed:
             parts.append(f"{self.failed:,} failed")
         if self.shape:
@@ -219,8 +220,8 @@ class StandardErrors:
     def cov(self) -> Floats:
         """The fourth moments that this needs come from the draws."""
         size, draws = len(self._law.cov()), _without_failures(self._law.draws)
-        if len(draws) < 2:
-            raise InputError("the standard error of cov() needs draws; keep more with draws=")
+        if len(draws) < _FEWEST_FOR_COV:
+            raise UnresolvedError(f"the standard error of cov() needs {_FEWEST_FOR_COV} draws")
         centred = (draws - draws.mean(axis=0)).reshape(-1, size)
         spread = (centred**2).T @ centred**2 / len(draws) - (centred.T @ centred / len(draws)) ** 2
         return np.sqrt(np.maximum(spread, 0) / self._law._size)

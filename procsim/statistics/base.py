@@ -1,5 +1,6 @@
 """The two kinds of statistic: built from running totals, or a user's function of the sample."""
 
+import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -69,6 +70,10 @@ class StreamedStatistic:
         points = Point(n * ordered - rank, n * ordered, n * (1 - ordered), rank, n - rank)
         totals = {term: term.reduction.along(term.of(points), axis=-1) for term in self.terms}
         return self.from_totals(n, totals)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By name, since its terms are lambdas, and compiled kernels are found by their identity.
+        return pkgutil.resolve_name, (f"procsim.statistics:{self.name}",)
 
     def from_totals(self, n: Array | int, totals: Mapping[Term, Array]) -> Array:
         return self.finish(jnp.asarray(n, float), *(totals[term] for term in self.terms))

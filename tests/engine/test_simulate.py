@@ -103,6 +103,40 @@ def test_a_new_experiment_sees_changed_globals():
     assert ps.simulate(ps.Experiment(total), 10)["value"].mean() == 1560
 
 
+def test_a_new_experiment_sees_changed_data_inside_a_jitted_helper():
+    helpers = []
+
+    def pick(key):
+        return helpers[-1](key)
+
+    for data in (np.zeros(50), np.ones(50)):
+        helpers.append(jax.jit(lambda key, data=data: jax.random.choice(key, data)))
+        assert ps.simulate(ps.Experiment(pick), 10)["value"].mean() == data[0]
+
+
+def test_a_users_jax_settings_change_nothing():
+    def experiments():
+        return ps.Experiment(lambda key: jax.random.normal(key, (3,))), ps.experiments.edf(
+            3000, "ks_minus"
+        )
+
+    with (
+        jax.numpy_rank_promotion("raise"),
+        jax.numpy_dtype_promotion("strict"),
+        jax.threefry_partitionable(False),
+        jax.disable_jit(),
+    ):
+        under = [ps.simulate(experiment, 10, seed=1) for experiment in experiments()]
+    for experiment, result in zip(experiments(), under, strict=True):
+        for name, law in ps.simulate(experiment, 10, seed=1).items():
+            assert np.array_equal(law.draws, result[name].draws)
+
+
+def test_numpy_and_jax_numbers_are_numbers():
+    result = ps.simulate(BASIC, jnp.array(10), seed=np.int64(2**62 + 1))
+    assert (result.reps, result.seed) == (10, 2**62 + 1)
+
+
 def test_standard_errors_cover():
     reps, runs = 4000, 1000
     x = ps.simulate(BASIC, reps * runs, seed=4, draws=reps * runs)["exponential"].draws
@@ -162,10 +196,14 @@ def test_tol_stops_at_the_first_count_that_meets_it():
 def test_tol_is_not_fooled_by_an_event_not_yet_seen_nor_stuck_on_infinity():
     def events(key):
         u = jax.random.uniform(key)
-        return {"rare": u < 2e-5, "infinite": jnp.where(u < 0.5, jnp.inf, u)}
+        return {"rare": 1e4 * (u < 2e-5), "constant": 1, "infinite": jnp.where(u < 0.5, jnp.inf, u)}
 
     experiment = ps.Experiment(events)
-    assert ps.simulate(experiment, tol=5e-6, target="rare", seed=1)["rare"].mean() > 0
+    assert ps.simulate(experiment, tol=0.05, target="rare", seed=1)["rare"].mean() > 0
+    with pytest.warns(ps.Notice, match="constant in 1,000,000 replicates"):
+        ps.simulate(experiment, tol=1e-11, target=iter(["constant"]))
+    with pytest.warns(ps.Notice, match="cannot be met|failed"):
+        ps.simulate(ps.Experiment(lambda key: jnp.nan), tol=1, target=lambda r: r["value"].ppf(0.5))
     with pytest.warns(ps.Notice, match="cannot be met"):
         ps.simulate(experiment, tol=0.01)
 
@@ -240,6 +278,7 @@ def test_a_function_that_cannot_be_traced_is_told_the_rule(function, rule):
         (BASIC, {"reps": 10, "seed": -1}, "seed must be at least 0"),
         (BASIC, {"tol": -1}, "tol must be a positive"),
         (BASIC, {"reps": 10, "target": "uniform"}, "give tol too"),
+        (BASIC, {"tol": 1, "target": "cuont"}, "did you mean 'count'"),
         (basic, {"reps": 10}, "wrap your function"),
         (ps.Experiment(basic, {"unifrom": stats.uniform}), {"reps": 10}, "did you mean 'uniform'"),
     ],

@@ -100,6 +100,18 @@ def test_an_atom_is_exact_even_if_the_pilot_saw_a_constant():
     assert (law.binned, law.knots.tolist(), law.sf(0)) == (False, [0, 0.3], 1 / REPS)
 
 
+@pytest.mark.parametrize("draws", [None, REPS])
+def test_moments_are_right_when_the_first_replicates_say_nothing(draws):
+    def late(stream, replicates):
+        is_late, odd = replicates >= 900_000, replicates % 2
+        return {"tiny": 1e-200 * is_late, "far": jnp.where(is_late, 1e6 + 1e-3 * odd, jnp.nan)}
+
+    with pytest.warns(ps.Notice, match="failed"):
+        result = ps.simulate(ps.Experiment.from_kernel(late), REPS, draws=draws)
+    assert result["tiny"].std() / 1e-200 == pytest.approx((3 / 16) ** 0.5, rel=1e-5)
+    assert result["far"].std() == pytest.approx(5e-4, rel=1e-5)
+
+
 def test_past_4096_atoms_the_law_says_that_it_is_binned(runs):
     assert runs[0]["finer_lattice"].binned
     assert "binned" in repr(runs[0]["finer_lattice"])

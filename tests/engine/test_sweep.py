@@ -30,6 +30,17 @@ def test_points_are_independent_and_unmoved_by_the_rest_of_the_grid():
     assert np.array_equal(alone["error"].draws, large)
 
 
+def test_a_point_is_named_by_its_value_even_an_array_or_a_distribution():
+    values = [np.zeros(2), np.ones(2), (3, 4), stats.gamma(2), stats.gamma(3), None]
+    forward, backward = (
+        ps.sweep(lambda x: mean_error(1), over={"x": axis}, reps=1, seed=1)
+        for axis in (values, values[::-1])
+    )
+    seeds = [forward[value].seed for value in values]
+    assert seeds == [backward[value].seed for value in values]
+    assert len(set(seeds)) == len(values)
+
+
 def test_only_n_and_over_are_axes():
     sweep = ps.sweep(ps.experiments.edf, [5, 9], reps=100, statistics=["ks", "cvm"])
     assert sweep.table()[["n", "output"]].values.tolist() == [

@@ -1,0 +1,48 @@
+"""What every experiment in the catalogue must do. A new one needs a line in ARGUMENTS."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from oracles import FALSE_ALARM
+
+import procsim as ps
+from procsim.experiments import CATALOGUE
+
+# Large enough that 2,000 replicates cannot tell each output from its limit.
+ARGUMENTS = {
+    "edf": {"n": 20_000, "statistics": ["ks", "cvm"]},
+    "empirical_process": {"n": 20_000, "grid": 5},
+    "quantile_process": {"n": 20_000, "grid": 5},
+    "partial_sums": {"n": 20_000, "grid": 5},
+    "brownian_bridge": {"grid": 5},
+    "modulus": {"n": 100, "delta": 0.1},
+}
+REPS = 2000
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_experiment(name, compilations):
+    experiment = CATALOGUE[name](**ARGUMENTS[name])
+    result = ps.simulate(experiment, REPS, seed=1)
+    assert (experiment.name, experiment.n) == (name, ARGUMENTS[name].get("n"))
+    for law in result.values():
+        assert law.failed == 0
+        if law.limit is not None and not law.shape:
+            assert ps.compare(law).pvalue > FALSE_ALARM
+
+    compilations.clear()
+    copy = pickle.loads(pickle.dumps(CATALOGUE[name](**ARGUMENTS[name])))
+    again, other = (ps.simulate(copy, 7, seed=seed) for seed in (1, 2))
+    assert compilations == []
+    for output, law in result.items():
+        assert np.array_equal(again[output].draws, law.draws[:7])
+        assert not np.array_equal(other[output].draws, law.draws[:7])
+
+
+def test_every_experiment_is_in_the_manual():
+    manual = "".join(
+        page.read_text("utf-8") for page in Path(__file__).parents[2].glob("docs/*.md")
+    )
+    assert [name for name in CATALOGUE if f"`{name}" not in manual] == []
