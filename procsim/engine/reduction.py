@@ -26,8 +26,8 @@ from procsim.laws._summary import (
 )
 
 # A CPU takes scalars a strip at a time, with totals for each lane of the strip. That stays in its
-# first cache, and vectorises where a reduction would not.
-_CPU_STRIP = 1024
+# cache, and vectorises where a reduction would not.
+_CPU_STRIP = 4096
 
 
 class _Totals(NamedTuple):

@@ -28,11 +28,11 @@ class _Sizes(NamedTuple):
     array_bytes: int  # of a tile's largest array
     chunk_reps: int
     chunk_bytes: int  # of a chunk's outputs
-    block_work: int  # some 50 ms of observations
+    block_work: int  # a tenth of a second of observations
 
 
-_CPU = _Sizes(2**12, 2**11, 2**20, 2**17, 2**21, 2**26)  # a tile stays in a core's own cache
-_GPU = _Sizes(2**22, 2**20, 2**28, 1, 1, 2**36)  # a tile fills the card, and is a chunk
+_CPU = _Sizes(2**12, 2**11, 2**20, 2**18, 2**22, 2**27)  # a tile stays in a core's own cache
+_GPU = _Sizes(2**22, 2**20, 2**28, 1, 1, 2**37)  # a tile fills the card, and is a chunk
 _LARGEST_BLOCK = 2**30  # a block is counted in int32
 
 

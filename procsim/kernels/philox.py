@@ -14,17 +14,17 @@ _KEY_STEPS = np.uint32(0x9E3779B9), np.uint32(0xBB67AE85)
 _HALF = np.uint64(32)
 
 
-def philox(counter: Sequence[Array], key: Sequence[Array]) -> Words:
+def philox(counter: Sequence[Array], key: Sequence[Array], lane: type = np.uint64) -> Words:
     """Four random uint32 words from four counter words and two key words, which broadcast."""
-    # Words stay in the low halves of 64-bit lanes, where one multiply gives both halves of the
-    # product. Narrowing them in every round would cost a CPU a shuffle each time.
-    a, b, c, d = (word.astype(np.uint64) for word in counter)
+    # Between rounds a CPU keeps words in the low halves of uint64 lanes, as narrowing them costs it
+    # a shuffle. A GPU's registers have 32 bits, and uint32 lanes save it an instruction a multiply.
+    a, b, c, d = (word.astype(lane) for word in counter)
     key_a, key_c = key
     for _ in range(_ROUNDS):
         left, right = _low_half(a) * _MULTIPLIERS[0], _low_half(c) * _MULTIPLIERS[1]
-        a = (right >> _HALF) ^ b ^ key_a.astype(np.uint64)
-        c = (left >> _HALF) ^ d ^ key_c.astype(np.uint64)
-        b, d = right, left
+        a = (right >> _HALF).astype(lane) ^ b ^ key_a.astype(lane)
+        c = (left >> _HALF).astype(lane) ^ d ^ key_c.astype(lane)
+        b, d = right.astype(lane), left.astype(lane)
         key_a, key_c = key_a + _KEY_STEPS[0], key_c + _KEY_STEPS[1]
     return a.astype(np.uint32), b.astype(np.uint32), c.astype(np.uint32), d.astype(np.uint32)
 
@@ -47,4 +47,4 @@ def side_by_side(words: Sequence[Array]) -> Array:
 
 
 def _low_half(wide: Array) -> Array:
-    return wide & np.uint64(0xFFFFFFFF)
+    return wide.astype(np.uint64) & np.uint64(0xFFFFFFFF)

@@ -105,7 +105,8 @@ def draw_batch(
         return jnp.broadcast_to(array, shape).ravel()
 
     # Spacings are gamma variates over their total. One variate stands for all lower batches.
-    shapes = jnp.concatenate([jnp.maximum(base[:1], 1), top - base])
+    # Under the lowest there are none, and a large shape spares that unused variate its rejections.
+    shapes = jnp.concatenate([jnp.where(batch > 0, base[:1], LONGEST), top - base])
     positions = np.array([_REST_GAMMA] + [_SEGMENT_GAMMA] * ranks.cut.width, np.uint32)
     substreams = jnp.concatenate([number[:1], number])
     gammas = stream.gamma(shapes.astype(np.float64), replicates, positions[:, None], substreams)

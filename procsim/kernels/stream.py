@@ -30,7 +30,8 @@ class Stream:
         """Four arrays of independent uint32 words."""
         # The first round multiplies words 0 and 2, so a loop over positions can hoist it.
         low, high = split(replicates)
-        return philox((low, high, jnp.uint32(substream), jnp.uint32(position)), self.key)
+        lane = np.uint64 if self.route is Route.CPU else np.uint32
+        return philox((low, high, jnp.uint32(substream), jnp.uint32(position)), self.key, lane)
 
     def keys(self, replicates: Array, position: ArrayLike = 0, substream: ArrayLike = 0) -> Array:
         """Ordinary JAX keys."""

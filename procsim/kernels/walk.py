@@ -85,7 +85,7 @@ def walk(
     steps = calls * WORDS
     turns = count_turns(most_points, steps)
 
-    def words_of(turn_number: Array) -> list[Array]:
+    def words_of(stream: Stream, turn_number: Array) -> list[Array]:
         positions = (turn_number * calls + call for call in range(calls))
         return [
             w for at in positions for w in stream.words(segments.replicate, at, segments.number)
@@ -94,20 +94,27 @@ def walk(
     def draw_ahead(turn_number: Array) -> Array | None:
         # XLA's CPU loops have one output each, so each of four words would run Philox anew.
         # Side by side in one array that is carried to the next turn, they run it once.
-        return side_by_side(words_of(turn_number)) if on_cpu else None
+        return side_by_side(words_of(stream, turn_number)) if on_cpu else None
 
     def turn(done: Array, carry: _Carry) -> _Carry:
         state, places, drawn = carry
         turn_number = turns - 1 - done
+        lowest = turn_number * steps + 1
+        first = lowest.astype(dtype)
+        reciprocals = 1 / (first + np.arange(steps, dtype=dtype))
         if drawn is None:
-            logs = [log2_uniform(word, dtype) for word in words_of(turn_number)]
+            # XLA launches a GPU kernel for each scalar. A zero it cannot fold makes them lanes.
+            zero = 0 * state.log2_place
+            first, no_bits = first + zero, zero.astype(np.uint32)
+            at = jnp.uint32(turn_number) + no_bits
+            wide = Stream((stream.key[0] + no_bits, stream.key[1] + no_bits), stream.route)
+            logs = [log2_uniform(word, dtype) for word in words_of(wide, at)]
         else:
             logs = list(log2_uniform(drawn.ravel(), dtype).reshape(drawn.shape).T)
-        lowest = turn_number * steps + 1
         rows: list[Array] = []
         for j in reversed(range(steps)):
-            k = lowest.astype(dtype) + j
-            state, place = step(state, segments, terms, k, logs[j] * (1 / k), masked=True)
+            log2_ratio = logs[j] * reciprocals[j]
+            state, place = step(state, segments, terms, first + j, log2_ratio, masked=True)
             rows.insert(0, place)
         if record:
             places = lax.dynamic_update_slice_in_dim(places, jnp.stack(rows), lowest, 0)
