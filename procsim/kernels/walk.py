@@ -122,7 +122,12 @@ def walk(
 
     state = start(terms, lambda value: jnp.full(lanes, value, dtype))
     places = jnp.zeros((record + steps if record else 0, *lanes), dtype)
-    state, places, _ = lax.fori_loop(0, turns, turn, (state, places, draw_ahead(turns - 1)))
+    carry = state, places, draw_ahead(turns - 1)
+    if on_cpu and segments.points.ndim == 0:
+        # A whole sample may take only a few turns. Outside the loop, the last draws nothing ahead.
+        state, places, _ = turn(turns - 1, lax.fori_loop(0, turns - 1, turn, carry))
+    else:
+        state, places, _ = lax.fori_loop(0, turns, turn, carry)
     return state.totals, places
 
 
