@@ -16,6 +16,13 @@ from procsim.kernels.stream import Stream
 from procsim.laws._simulated import Output
 
 
+@dataclass(frozen=True)
+class NoLimit:
+    """In place of a limit law, where a theorem's conditions fail. A run tells the user why."""
+
+    reason: str
+
+
 class Experiment:
     """One replicate as a function of a JAX key, which returns a dict of numbers or arrays.
 
@@ -39,11 +46,15 @@ class Experiment:
         if not isinstance(limits, Mapping | None):
             raise InputError("limits must map output names to laws, as in {'error': law}")
         for output, limit in (limits or {}).items():
-            if limit is not None and not any(hasattr(limit, verb) for verb in ("cdf", "cov")):
+            if not isinstance(limit, NoLimit | None) and not any(
+                hasattr(limit, verb) for verb in ("cdf", "cov")
+            ):
                 raise InputError(f"the limit of {output!r} must be a law with a cdf, not {limit!r}")
         self.name = name or getattr(function, "__name__", type(function).__name__)
         self.n = n
-        self.limits, self.labels = dict(limits or {}), dict(labels or {})
+        limits, self.labels = dict(limits or {}), dict(labels or {})
+        self.no_limits = {key: x.reason for key, x in limits.items() if isinstance(x, NoLimit)}
+        self.limits = limits | dict.fromkeys(self.no_limits)
         self.grids = {key: np.asarray(grid, np.float64) for key, grid in (grids or {}).items()}
         self.kernel: Kernel = _EachKey(function)
         self.parameters: dict[str, Any] = {}
@@ -89,6 +100,7 @@ class Experiment:
                 self.n,
                 self.limits.get(name),
                 self.grids.get(name),
+                self.no_limits.get(name, ""),
             )
             for name in self.outline.shapes
         }

@@ -49,6 +49,9 @@ def simulate_each(
     for sampler in samplers:
         if isinstance(stopping.target, list):
             sampler.experiment.require_outputs(stopping.target)
+    reasons = (item for sampler in samplers for item in sampler.experiment.no_limits.items())
+    for name, reason in dict.fromkeys(reasons):
+        warnings.warn(f"{name!r} has no limit: {reason}", Notice, stacklevel=3)
     work = [sampler.work for sampler in samplers]
     with closing(Progress(work, next(stopping.counts()), progress)) as bar:
         for index, sampler in enumerate(samplers):

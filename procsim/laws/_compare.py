@@ -45,7 +45,8 @@ def compare(law: Any, other: Any = None) -> Comparison:
     """Compare a law with its limit, or with any other: simulated, exact or one of SciPy's."""
     if other is None and (other := getattr(law, "limit", None)) is None:
         name = getattr(law, "name", "this law")
-        raise InputError(f"{name!r} has no limit; give the law to compare it with")
+        why = f" ({reason})" if (reason := getattr(law, "no_limit", "")) else ""
+        raise InputError(f"{name!r} has no limit{why}; give the law to compare it with")
     for candidate in (law, other):
         if isinstance(candidate, SimulatedLaw) and candidate.shape:
             raise InputError(f"compare takes scalar outputs, and {candidate.name!r} is an array")

@@ -47,6 +47,7 @@ class Output:
     n: int | None = None
     limit: Any = None
     grid: Floats | None = None
+    no_limit: str = ""  # why theory gives none
 
 
 class SimulatedLaw:
@@ -59,7 +60,7 @@ class SimulatedLaw:
     def __init__(self, output: Output, reps: int, draws: Floats, source: Summary | Floats) -> None:
         """`source` is a summary of the replicates, or all of them."""
         self.name, self.label, self.n = output.name, output.label, output.n
-        self.limit, self.grid = output.limit, output.grid
+        self.limit, self.no_limit, self.grid = output.limit, output.no_limit, output.grid
         self.reps, self.draws, self.shape = reps, draws, draws.shape[1:]
         if isinstance(source, Summary):
             self._moments = source.moments

@@ -13,6 +13,7 @@ from scipy import stats
 
 import procsim as ps
 from procsim.engine import progress, run, sampler
+from procsim.engine.experiment import NoLimit
 
 
 def basic(key):
@@ -135,6 +136,15 @@ def test_a_users_jax_settings_change_nothing():
 def test_numpy_and_jax_numbers_are_numbers():
     result = ps.simulate(BASIC, jnp.array(10), seed=np.int64(2**62 + 1))
     assert (result.reps, result.seed) == (10, 2**62 + 1)
+
+
+def test_an_experiment_can_say_why_it_has_no_limit():
+    experiment = ps.Experiment(basic, {"count": NoLimit("the density is flat")})
+    with pytest.warns(ps.Notice, match="'count' has no limit: the density is flat"):
+        law = ps.simulate(experiment, 10)["count"]
+    assert law.limit is None
+    with pytest.raises(ps.InputError, match="the density is flat"):
+        ps.compare(law)
 
 
 def test_standard_errors_cover():
