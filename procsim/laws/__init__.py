@@ -3,6 +3,8 @@
 from scipy.stats import rv_continuous
 
 from procsim.laws._bridge_l1 import bridge_l1
+from procsim.laws._change_point import change_point
+from procsim.laws._chernoff import chernoff
 from procsim.laws._motion_supremum import motion_supremum
 from procsim.laws._quadratic_form import quadratic_form
 from procsim.laws._squared_bridge import anderson_darling, cramer_von_mises, watson
@@ -19,6 +21,8 @@ LAWS: dict[str, rv_continuous] = {
         anderson_darling,
         bridge_l1,
         motion_supremum,
+        chernoff,
+        change_point,
     )
 }
 
@@ -26,6 +30,8 @@ __all__ = [
     "LAWS",
     "anderson_darling",
     "bridge_l1",
+    "change_point",
+    "chernoff",
     "cramer_von_mises",
     "kolmogorov",
     "kuiper",
