@@ -3,21 +3,27 @@
 from collections.abc import Callable
 
 from procsim.engine.experiment import Experiment
+from procsim.experiments.brownian_argmax import brownian_argmax
 from procsim.experiments.brownian_bridge import brownian_bridge
 from procsim.experiments.edf import edf
 from procsim.experiments.empirical_process import empirical_process
 from procsim.experiments.modulus import modulus
 from procsim.experiments.partial_sums import partial_sums
 from procsim.experiments.quantile_process import quantile_process
+from procsim.experiments.threshold_erm import threshold_erm
+from procsim.experiments.window_mode import window_mode
 
 __all__ = [
     "CATALOGUE",
+    "brownian_argmax",
     "brownian_bridge",
     "edf",
     "empirical_process",
     "modulus",
     "partial_sums",
     "quantile_process",
+    "threshold_erm",
+    "window_mode",
 ]
 
 CATALOGUE: dict[str, Callable[..., Experiment]] = {
@@ -29,5 +35,8 @@ CATALOGUE: dict[str, Callable[..., Experiment]] = {
         partial_sums,
         brownian_bridge,
         modulus,
+        brownian_argmax,
+        window_mode,
+        threshold_erm,
     )
 }

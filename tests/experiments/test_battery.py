@@ -17,7 +17,10 @@ ARGUMENTS = {
     "quantile_process": {"n": 20_000, "grid": 5},
     "partial_sums": {"n": 20_000, "grid": 5},
     "brownian_bridge": {"grid": 5},
+    "brownian_argmax": {},
     "modulus": {"n": 100, "delta": 0.1},
+    "window_mode": {"n": 20_000},
+    "threshold_erm": {"n": 20_000},
 }
 REPS = 2000
 
