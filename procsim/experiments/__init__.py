@@ -5,8 +5,11 @@ from collections.abc import Callable
 from procsim.engine.experiment import Experiment
 from procsim.experiments.brownian_argmax import brownian_argmax
 from procsim.experiments.brownian_bridge import brownian_bridge
+from procsim.experiments.current_status import current_status
 from procsim.experiments.edf import edf
 from procsim.experiments.empirical_process import empirical_process
+from procsim.experiments.grenander import grenander
+from procsim.experiments.isotonic_point import isotonic_point
 from procsim.experiments.modulus import modulus
 from procsim.experiments.partial_sums import partial_sums
 from procsim.experiments.quantile_process import quantile_process
@@ -17,8 +20,11 @@ __all__ = [
     "CATALOGUE",
     "brownian_argmax",
     "brownian_bridge",
+    "current_status",
     "edf",
     "empirical_process",
+    "grenander",
+    "isotonic_point",
     "modulus",
     "partial_sums",
     "quantile_process",
@@ -38,5 +44,8 @@ CATALOGUE: dict[str, Callable[..., Experiment]] = {
         brownian_argmax,
         window_mode,
         threshold_erm,
+        grenander,
+        isotonic_point,
+        current_status,
     )
 }

@@ -21,6 +21,9 @@ ARGUMENTS = {
     "modulus": {"n": 100, "delta": 0.1},
     "window_mode": {"n": 20_000},
     "threshold_erm": {"n": 20_000},
+    "grenander": {"n": 12_000},
+    "isotonic_point": {"n": 12_000},
+    "current_status": {"n": 12_000},
 }
 REPS = 2000
 

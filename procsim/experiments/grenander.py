@@ -1,0 +1,74 @@
+"""The Grenander estimator of a decreasing density."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from procsim import families
+from procsim.checks import InputError, whole_number
+from procsim.engine.experiment import Experiment
+from procsim.experiments import _monotone
+from procsim.experiments._window import random_window
+from procsim.kernels.minorant import Diagram, segments_for
+from procsim.kernels.segments import LARGEST_SAMPLE
+from procsim.kernels.stream import Stream
+
+
+def grenander(n: int, dist: Any = "exponential", at: float = 1) -> Experiment:
+    """The Grenander estimator of a decreasing density at a point, with a Chernoff limit.
+
+    f̂ is the left derivative of the least concave majorant of Fₙ, which starts at the lower end of
+    the support. It is 0 beyond the largest observation. ∛n·(f̂ − f) tends to κZ at the point, where
+    Z has Chernoff's law and κ³ = 4f·|f′|.
+    """
+    n, dist = whole_number(n, "n", most=LARGEST_SAMPLE), families.continuous(dist)
+    if math.isinf(dist.support()[0]) or not _monotone.rises(lambda x: -dist.pdf(x), dist):
+        raise InputError(f"dist must have a decreasing density, and this {dist.dist.name} does not")
+    at = _monotone.point_of(dist, at, "dist")
+    with np.errstate(divide="ignore"):
+        truth, fraction = dist.pdf(at), dist.cdf(at)
+    if not math.isfinite(truth):
+        raise InputError(f"dist's density is infinite at {at:g}; choose a larger value for at")
+
+    first, size = random_window(n, fraction, lambda u: 1 / dist.pdf(dist.ppf(u)), _cumulant)
+    model = {"truth": truth, "fraction": fraction, "table": _monotone.quantile_table(dist, "dist")}
+    return _monotone.cube_root(
+        _Grenander(segments_for(size)),
+        {"n": n, "first": first, "size": size, **model},
+        # A density estimate is a regression on the observations' own places, with variance f².
+        limit=_monotone.chernoff_limit(dist.pdf, "the density", dist, at, variance=truth**2),
+        error="f̂ − f",
+        name="grenander",
+        n=n,
+    )
+
+
+def _cumulant(tilt: np.ndarray, spacing: Any, level: Any) -> np.ndarray:
+    """Of length/level − count, for Poisson points."""
+    return tilt * spacing / level + np.expm1(-tilt)
+
+
+@dataclass(frozen=True)
+class _Grenander:
+    segments: int
+
+    def __call__(
+        self,
+        stream: Stream,
+        replicates: Array,
+        n: Array,
+        first: Array,
+        size: Array,
+        truth: Array,
+        fraction: Array,
+        table: Array,
+    ) -> dict[str, Array]:
+        uniforms = Diagram.flat(stream, replicates, size, self.segments).ordered_uniforms(first, n)
+        below = uniforms.last_up_to(fraction)
+        # Reflected, the concave majorant of Fₙ is the convex minorant of the order statistics.
+        spacing = uniforms.mapped(lambda u: _monotone.quantile(table, u)).minorant_slope(below)
+        return {"raw_error": jnp.where(first + below < n, 1 / (n * spacing), 0) - truth}

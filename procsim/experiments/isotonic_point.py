@@ -1,0 +1,101 @@
+"""Isotonic regression at a point."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from jax import Array
+
+from procsim import families
+from procsim.checks import InputError, positive, whole_number
+from procsim.engine.compiling import our_settings
+from procsim.engine.experiment import Experiment
+from procsim.experiments import _monotone
+from procsim.experiments._grid import in_steps
+from procsim.experiments._window import fixed_window
+from procsim.kernels.minorant import ROWS, Diagram, rows_for, segments_for
+from procsim.kernels.segments import LARGEST_SAMPLE
+from procsim.kernels.stream import Stream
+from procsim.kernels.variates import Variates
+
+
+def isotonic_point(
+    n: int,
+    truth: Callable[[Any], Any] | None = None,
+    sigma: float = 1,
+    design: Any = "uniform",
+    at: float = 0.5,
+) -> Experiment:
+    """Isotonic least squares at a point, with a Chernoff limit.
+
+    Yᵢ = f(xᵢ) + σεᵢ with standard normal εᵢ, where xᵢ is the quantile of `design` at i/n. `truth`
+    is f, a function of an array that does not decrease, and by default f(x) = x. The fit f̂ is read
+    at the last xᵢ up to the point, or else at x₁. ∛n·(f̂ − f) tends to κZ, where Z has Chernoff's
+    law, κ³ = 4σ²·f′/g, and g is the design's density.
+    """
+    n, sigma = whole_number(n, "n", most=LARGEST_SAMPLE), positive(sigma, "sigma")
+    design, f = families.continuous(design), partial(_values, truth)
+    if not np.isfinite(design.support()).all():
+        raise InputError("design must have a bounded support, as scipy.stats.beta(2, 2) does")
+    at = _monotone.point_of(design, at, "design")
+    if not _monotone.rises(f, design):
+        raise InputError(
+            "truth must not decrease; for a decreasing f, give −f and mirror the error"
+        )
+    rank, centre = max(math.floor(in_steps(design.cdf(at), n, at)), 1), f(at)
+
+    def mean(u: np.ndarray) -> np.ndarray:
+        return (f(design.ppf(u)) - centre) / sigma
+
+    first, size = fixed_window(n, rank, mean, _cumulant)
+    segments = segments_for(size)
+    means, rows = np.zeros((ROWS, segments, 1)), rows_for(size, segments)
+    # Rows go a few at a time where they are long, because SciPy makes many copies.
+    for some in np.array_split(np.arange(rows), min(rows, 1 + size // 2**16)):
+        places = np.clip(some[:, None] + rows * np.arange(segments), 1, size)
+        means[some, :, 0] = mean((first + places) / n)
+    return _monotone.cube_root(
+        _Isotonic(),
+        {"size": size, "place": rank - first, "means": means, "sigma": sigma},
+        limit=_monotone.chernoff_limit(f, "the truth", design, at, sigma**2),
+        error="f̂ − f",
+        name="isotonic_point",
+        n=n,
+    )
+
+
+def _values(truth: Callable[[Any], Any] | None, x: Any) -> np.ndarray:
+    x = np.array(x, np.float64)
+    try:
+        with our_settings(), np.errstate(all="ignore"):
+            values = np.asarray(truth(x.ravel()) if truth is not None else x.ravel(), np.float64)
+        values = np.broadcast_to(values, x.size).reshape(x.shape)
+    except (TypeError, ValueError) as error:
+        raise InputError("truth must map an array to an array, as np.exp does") from error
+    if not np.isfinite(values).all():
+        raise InputError(f"truth is not finite at {x[~np.isfinite(values)][0]:g}")
+    return values
+
+
+def _cumulant(tilt: np.ndarray, mean: Any, level: Any) -> np.ndarray:
+    """Of Y − level, in units of σ."""
+    return tilt * (mean - level) + tilt**2 / 2
+
+
+@dataclass(frozen=True)
+class _Isotonic:
+    def __call__(
+        self,
+        stream: Stream,
+        replicates: Array,
+        size: Array,
+        place: Array,
+        means: Array,
+        sigma: Array,
+    ) -> dict[str, Array]:
+        flat = Diagram.flat(stream, replicates, size, segments=means.shape[1])
+        sums = flat.summed(Variates.normals, lambda noise, _, rows: means[rows] + noise)
+        return {"raw_error": sigma * sums.minorant_slope(place - 1)}

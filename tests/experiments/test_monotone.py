@@ -1,0 +1,204 @@
+"""The three monotone estimators, against SciPy's isotonic regression on whole samples."""
+
+import math
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from oracles import Z, same_law
+from scipy import stats
+from scipy.optimize import isotonic_regression
+
+import procsim as ps
+from procsim.experiments import _window, current_status, grenander, isotonic_point
+from procsim.kernels.stream import Stream
+from procsim.kernels.variates import Variates
+
+SEED, REPS = 1, 200
+SIZES = [1, 2, 3, 10, 63, 128, 201, 255]  # in one segment, and in four
+
+
+def density_fit(x, start, at):
+    spacings = np.diff(x, prepend=start)
+    fit = isotonic_regression(1 / (x.size * spacings), weights=spacings, increasing=False).x
+    return np.append(fit, 0)[np.searchsorted(x, at)]
+
+
+def fit_at(x, y, at):
+    return np.append(0, isotonic_regression(y).x)[np.searchsorted(x, at, "right")]
+
+
+@pytest.fixture(scope="module")
+def variates():
+    """What a run reads when its window is the whole sample. Rank k has variate k."""
+
+    @jax.jit
+    def draw(key, shapes):
+        stream, replicates = Stream(tuple(key)), jnp.arange(REPS, dtype=np.uint64)
+        source = Variates(stream, replicates[:, None], jnp.arange(128))
+        pairs = source.exponentials(), source.normals(), source.uniforms()
+        top = Variates(stream, replicates, 0).gammas(shapes)[:, 1:]
+        return *(x.reshape(REPS, -1)[:, 1:] for x in pairs), top
+
+    with jax.enable_x64():
+        drawn = draw(np.random.SeedSequence(SEED).generate_state(2), np.ones(2))
+    spacings, normals, uniforms, top = map(np.asarray, drawn)
+
+    def first(n):
+        sums = spacings[:, :n].cumsum(axis=1)
+        return sums / (sums[:, -1:] + top), normals[:, :n], uniforms[:, :n]
+
+    return first
+
+
+def errors(experiment, reps=REPS):
+    return ps.simulate(experiment, reps, seed=SEED)["raw_error"].draws
+
+
+def assert_errors(experiment, expected):
+    np.testing.assert_allclose(errors(experiment), expected, rtol=1e-8, atol=1e-10)
+
+
+@pytest.mark.filterwarnings("ignore::procsim.Notice")
+@pytest.mark.parametrize("n", SIZES)
+def test_each_is_scipys_fit_to_the_same_sample(n, variates):
+    u, noise, v = variates(n)
+    for dist, at in [(stats.expon(), 1), (stats.pareto(2), 1), (stats.beta(0.5, 2), 0.1)]:
+        fits = [density_fit(x, dist.support()[0], at) for x in dist.ppf(u)]
+        assert_errors(grenander(n, dist, at), fits - dist.pdf(at))
+
+    design = stats.beta(2, 2)
+    x = design.ppf(np.arange(1, n + 1) / n)
+    for at in (0, 0.37, 1):
+        fits = [fit_at(x, y, max(at, x[0])) for y in np.exp(x) + 0.3 * noise]
+        assert_errors(isotonic_point(n, jnp.exp, 0.3, design, at), fits - np.exp(at))
+
+    dist, inspection = stats.weibull_min(2), stats.uniform(0, 2)
+    for at in (0, 0.7, 2):
+        fits = [fit_at(t, x <= t, at) for t, x in zip(2 * u, dist.ppf(v), strict=True)]
+        assert_errors(current_status(n, dist, inspection, at), fits - dist.cdf(at))
+
+
+def test_a_design_point_is_read_at_itself():
+    # 100 × 0.29 is a shade under 29.
+    assert abs(errors(isotonic_point(100, sigma=1e-9, at=0.29))).max() < 1e-8
+
+
+def whole_grenander(rng, n, ranks=slice(None)):
+    """The errors from the whole sample and from some ranks of it, as in the next two."""
+    x = np.append(0, np.sort(rng.standard_exponential(n)))
+    fits = (density_fit(y[1:], y[0], 1) * (y.size - 1) / n for y in (x, x[ranks]))
+    return (fit - math.exp(-1) for fit in fits)
+
+
+def whole_isotonic(rng, n, ranks=slice(None)):
+    x = np.arange(n + 1) / n
+    y = x + 0.3 * rng.standard_normal(n + 1)
+    return (fit_at(x[r][1:], y[r][1:], 0.5) - 0.5 for r in (slice(None), ranks))
+
+
+def whole_current_status(rng, n, ranks=slice(None)):
+    t = np.append(0, np.sort(rng.random(n)))
+    y = rng.random(n + 1) <= t
+    return (fit_at(t[r][1:], y[r][1:], 0.5) - 0.5 for r in (slice(None), ranks))
+
+
+DEFAULTS = [
+    (grenander, whole_grenander),
+    (lambda n: isotonic_point(n, sigma=0.3), whole_isotonic),
+    (current_status, whole_current_status),
+]
+
+
+@pytest.mark.parametrize(("factory", "whole"), DEFAULTS)
+def test_a_window_gives_the_law_of_the_whole_sample(factory, whole):
+    n, rng = 12_000, np.random.default_rng(2)
+    experiment = factory(n)
+    assert experiment.parameters["size"] < 0.8 * n
+    ours, theirs = errors(experiment, 6000), np.array([next(whole(rng, n)) for _ in range(2000)])
+    assert same_law(ours.round(12), theirs.round(12))
+    assert not same_law(ours + 0.25 * ours.std(), theirs)
+
+
+@pytest.mark.parametrize(("factory", "whole"), DEFAULTS)
+def test_a_window_misses_no_more_than_its_bound(factory, whole, monkeypatch):
+    monkeypatch.setattr(_window, "RISK", 0.01)
+    n, reps, rng = 4000, 300, np.random.default_rng(3)
+    parameters = factory(n).parameters
+    first = parameters["first"] if "first" in parameters else n // 2 - parameters["place"]
+    size = parameters["size"]
+
+    def misses(trim):
+        ranks = slice(first + trim, first + size - trim + 1)
+        return sum(not np.isclose(*whole(rng, n, ranks), rtol=1e-9) for _ in range(reps))
+
+    allowed = 6 * 0.01 * reps + Z * math.sqrt(6 * 0.01 * reps)
+    assert misses(0) <= allowed < misses(int(0.42 * size))
+
+
+def test_the_window_grows_as_the_two_thirds_power():
+    for factory in (grenander, current_status):
+        small, large = (factory(n).parameters["size"] for n in (10**6, 10**9))
+        assert 100 < large / small < 110
+
+
+@pytest.mark.parametrize(
+    ("experiment", "cube"),
+    [
+        (lambda: grenander(9), 4 * math.exp(-2)),
+        (lambda: grenander(9, stats.lomax(2, scale=1e-6), 1e-6), 4 * (2 / 8) * (6 / 16) * 1e18),
+        (lambda: grenander(9, stats.triang(0), 0.25), 4 * 1.5 * 2),
+        (lambda: grenander(9, stats.halfnorm(), 1), 16 * stats.norm.pdf(1) ** 2),
+        (lambda: isotonic_point(9), 4),
+        (lambda: isotonic_point(9, np.square, 2, stats.beta(2, 2), 0.25), 16 * 0.5 / 1.125),
+        (lambda: current_status(9), 1),
+        (lambda: current_status(9, "logistic", "normal", 0), 0.25 / stats.norm.pdf(0)),
+    ],
+)
+def test_the_constant(experiment, cube):
+    assert experiment().limits["error"].std() == pytest.approx(0.513380600821 * cube ** (1 / 3))
+
+
+@pytest.mark.parametrize(
+    ("experiment", "reason"),
+    [
+        (lambda: grenander(9, at=0), "end of the support"),
+        (lambda: grenander(9, "uniform", 0.5), "flat"),
+        (lambda: isotonic_point(9, at=1), "end of the support"),
+        (lambda: isotonic_point(9, lambda x: 3), "flat"),
+        (lambda: isotonic_point(9, lambda x: (x - 0.5) ** 3), "flat"),
+        (lambda: isotonic_point(9, lambda x: 1 + (x - 0.5) ** 3), "flat"),
+        (lambda: isotonic_point(9, lambda x: np.maximum(x, 2 * x - 0.5)), "no derivative"),
+        (lambda: isotonic_point(9, lambda x: x + (x >= 0.5)), "no derivative"),
+        (lambda: isotonic_point(9, lambda x: np.cbrt(x - 0.5)), "no derivative"),
+        (lambda: current_status(9, inspection="exponential", at=1), "no derivative"),
+        (lambda: current_status(9, inspection="exponential", at=2), "flat"),
+    ],
+)
+def test_no_limit(experiment, reason):
+    assert reason in experiment().no_limits["error"]
+
+
+@pytest.mark.parametrize(
+    ("experiment", "cause"),
+    [
+        (lambda: grenander(9, "normal"), "decreasing density"),
+        (lambda: grenander(9, stats.gamma(1.01)), "decreasing density"),
+        (lambda: grenander(9, stats.gamma(0.5), 0), "infinite"),
+        (lambda: grenander(9, at=-1), "support"),
+        (lambda: grenander(9, at=math.inf), "support"),
+        (lambda: grenander(10**12), "too large"),
+        (lambda: isotonic_point(10**9, lambda x: 0), "too large"),
+        (lambda: isotonic_point(9, np.cos), "must not decrease"),
+        (lambda: isotonic_point(9, math.exp), "array"),
+        (lambda: isotonic_point(9, lambda x: 1 / (1 - x)), "not finite"),
+        (lambda: isotonic_point(9, sigma=0), "sigma"),
+        (lambda: isotonic_point(9, design="normal"), "bounded"),
+        (lambda: current_status(9, at="middle"), "support"),
+        (lambda: current_status(9, stats.rv_histogram(([1, 3], [0, 1, 2]))()), "too rough"),
+    ],
+)
+def test_refusals(experiment, cause):
+    with pytest.raises(ps.InputError, match=cause):
+        experiment()
