@@ -23,7 +23,7 @@ def law(request):
 
 def test_table_holds_the_named_laws():
     assert set(laws.__all__) == {*laws.LAWS, "LAWS", "quadratic_form"}
-    assert len(laws.LAWS) == 8
+    assert len(laws.LAWS) == 10
     for name, law in laws.LAWS.items():
         assert getattr(laws, name) is law
         assert isinstance(law, stats.rv_continuous)
@@ -39,19 +39,20 @@ def test_import_computes_nothing():
 
 
 def test_ends_of_the_support(law):
-    x = [-np.inf, -1, 0, np.inf, np.nan]
+    bottom = law.support()[0]
+    x = [-np.inf, bottom - 1, bottom, np.inf, np.nan]
     assert_array_equal(law.cdf(x), [0, 0, 0, 1, np.nan])
     assert_array_equal(law.sf(x), [1, 1, 1, 0, np.nan])
     assert_array_equal(law.logsf(x), [0, 0, 0, -np.inf, np.nan])
     assert_array_equal(law.pdf(x), [0, 0, 0, 0, np.nan])
     q = [-0.1, 0, 1, 1.1, np.nan]
-    assert_array_equal(law.ppf(q), [np.nan, 0, np.inf, np.nan, np.nan])
-    assert_array_equal(law.isf(q), [np.nan, np.inf, 0, np.nan, np.nan])
+    assert_array_equal(law.ppf(q), [np.nan, bottom, np.inf, np.nan, np.nan])
+    assert_array_equal(law.isf(q), [np.nan, np.inf, bottom, np.nan, np.nan])
 
 
 def test_monotone_over_every_float(law):
     bulk = np.linspace(law.ppf(1e-30), law.isf(1e-30), 20_000)
-    x = np.sort(np.r_[5e-324, np.logspace(-320, 308, 5000), bulk])
+    x = np.sort(np.r_[5e-324, np.outer([-1, 1], np.logspace(-320, 308, 5000)).ravel(), bulk])
     for values in (law.logcdf(x), -law.logsf(x), law.cdf(x), -law.sf(x)):
         assert (values[1:] >= values[:-1]).all()
     assert np.isfinite(law.pdf(x)).all()
@@ -90,13 +91,14 @@ def test_bridge_l1_log_tail_against_its_asymptote():
 
 
 def test_density_integrates_to_each_tail(law):
-    q = np.logspace(-100, -0.3, 300)
+    q = np.logspace(-100, -0.3 if law.a == 0 else -0.4, 300)  # short of a cusp at the median
     nodes, weights = special.roots_sh_legendre(20)
     for edges in (law.ppf(q), law.isf(q)):
         x = edges[:-1, None] + np.diff(edges)[:, None] * nodes
         assert_allclose(law.pdf(x) @ weights * np.abs(np.diff(edges)), np.diff(q), rtol=1e-10)
 
 
+@pytest.mark.parametrize("law", [name for name in CASES if CASES[name].a == 0], indirect=True)
 def test_moments_against_the_density(law):
     log_x, step = np.linspace(np.log(law.ppf(1e-20)), np.log(law.isf(1e-40)), 2000, retstep=True)
     x = np.exp(log_x)
@@ -141,7 +143,7 @@ def test_random_variates(law):
     assert sample.shape == (2, 10_000)
     assert abs(sample.mean() - law.mean()) < 4 * law.std() / np.sqrt(sample.size)
     assert stats.kstest(sample.ravel(), law.cdf).pvalue > 1e-4
-    assert stats.kstest(1.1 * sample.ravel(), law.cdf).pvalue < 1e-4
+    assert stats.kstest(sample.ravel() + 0.1 * law.std(), law.cdf).pvalue < 1e-4
     assert law.rvs(random_state=1) == sample[0, 0]
 
 

@@ -28,7 +28,16 @@ def _enough_digits_for_one_minus_1e_minus_100():
 
 
 @pytest.mark.parametrize(
-    "name", ["kolmogorov", "kuiper", "cramer_von_mises", "watson", "anderson_darling"]
+    "name",
+    [
+        "kolmogorov",
+        "kuiper",
+        "cramer_von_mises",
+        "watson",
+        "anderson_darling",
+        "chernoff",
+        "change_point",
+    ],
 )
 def test_reference_values(name, reference):
     law, expected = laws.LAWS[name], reference["limit_laws"][name]
