@@ -10,6 +10,7 @@ from procsim.experiments.edf import edf
 from procsim.experiments.empirical_process import empirical_process
 from procsim.experiments.grenander import grenander
 from procsim.experiments.isotonic_point import isotonic_point
+from procsim.experiments.m_estimator import m_estimator
 from procsim.experiments.modulus import modulus
 from procsim.experiments.partial_sums import partial_sums
 from procsim.experiments.quantile_process import quantile_process
@@ -25,6 +26,7 @@ __all__ = [
     "empirical_process",
     "grenander",
     "isotonic_point",
+    "m_estimator",
     "modulus",
     "partial_sums",
     "quantile_process",
@@ -47,5 +49,6 @@ CATALOGUE: dict[str, Callable[..., Experiment]] = {
         grenander,
         isotonic_point,
         current_status,
+        m_estimator,
     )
 }

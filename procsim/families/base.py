@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import jax.numpy as jnp
 from jax import Array
+
+Parameters = dict[str, Array]  # by SciPy's names
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,24 @@ class Family:
     name: str
     scipy: Any = field(compare=False)  # the same family in SciPy, for all that the host computes
     draw: Callable[..., Array]  # (variates, *shapes) → independent pairs of X
+    log_density: Callable[..., Array]  # (x, *shapes), for x inside the support
+    # (sample, given, free) → the MLE, where `fitting.fit` should not use Newton's method, or None
+    fit: Callable[..., Parameters | None] | None = None
 
     @property
     def shapes(self) -> tuple[str, ...]:
         return shape_names(self.scipy)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return (*self.shapes, "loc", "scale")
+
+    def log_pdf(self, x: Array, parameters: Parameters) -> Array:
+        """The log density of any member: −∞ outside its support."""
+        *shapes, loc, scale = (parameters[name] for name in self.parameters)
+        z = (x - loc) / scale
+        inside = self.log_density(z, *shapes) - jnp.log(scale)
+        return jnp.where((z < self.scipy.a) | (z > self.scipy.b), -jnp.inf, inside)
 
 
 @dataclass(frozen=True)
@@ -32,6 +49,10 @@ class Member:
     shapes: tuple[float, ...]
     loc: float
     scale: float
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return dict(zip(self.family.parameters, (*self.shapes, self.loc, self.scale), strict=True))
 
     @property
     def standard(self) -> Any:

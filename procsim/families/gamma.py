@@ -2,9 +2,13 @@
 
 import jax.numpy as jnp
 from jax import Array
+from jax.scipy.special import gammaln, xlogy
 from scipy import stats
 
-from procsim.families.base import Family
+from procsim.families.base import Family, Parameters
+from procsim.families.fitting import climb, moved
+from procsim.kernels.newton import Point, expansion
+from procsim.kernels.sample import Sample
 from procsim.kernels.variates import Variates
 
 
@@ -13,4 +17,18 @@ def _draw(variates: Variates, a: Array) -> Array:
     return variates.gammas(a + 1) * jnp.exp(-variates.exponentials() / a)
 
 
-gamma = Family("gamma", stats.gamma, _draw)
+def _log_density(x: Array, a: Array) -> Array:
+    return xlogy(a - 1, x) - x - gammaln(a)
+
+
+def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
+    mean, mean_log = sample.mean(lambda x: (x - given["loc"], jnp.log(x - given["loc"])))
+
+    def loss(point: Point) -> Array:
+        a, scale = (moved(given, free, point)[name] for name in ("a", "scale"))
+        return gammaln(a) + a * (jnp.log(scale) - mean_log) + mean / scale
+
+    return climb(lambda point: expansion(loss, point), sample, given, free)
+
+
+gamma = Family("gamma", stats.gamma, _draw, _log_density, _fit)

@@ -12,4 +12,8 @@ def _draw(variates: Variates) -> Array:
     return -jnp.log(variates.exponentials())
 
 
-gumbel = Family("gumbel", stats.gumbel_r, _draw)
+def _log_density(x: Array) -> Array:
+    return -x - jnp.exp(-x)
+
+
+gumbel = Family("gumbel", stats.gumbel_r, _draw, _log_density)

@@ -1,10 +1,13 @@
 """The Laplace family, with density exp(−|x|)/2."""
 
+import math
+
 import jax.numpy as jnp
 from jax import Array
 from scipy import stats
 
-from procsim.families.base import Family
+from procsim.families.base import Family, Parameters
+from procsim.kernels.sample import Sample
 from procsim.kernels.variates import Variates
 
 
@@ -13,4 +16,13 @@ def _draw(variates: Variates) -> Array:
     return jnp.copysign(jnp.log(2 * jnp.minimum(u, 1 - u)), u - 0.5)
 
 
-laplace = Family("laplace", stats.laplace, _draw)
+def _log_density(x: Array) -> Array:
+    return -abs(x) - math.log(2)
+
+
+def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
+    loc = sample.median() if "loc" in free else jnp.full(sample.replicates, given["loc"])
+    return {"loc": loc, "scale": sample.mean(lambda x, loc: abs(x - loc), loc)}
+
+
+laplace = Family("laplace", stats.laplace, _draw, _log_density, _fit)

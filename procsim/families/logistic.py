@@ -13,4 +13,8 @@ def _draw(variates: Variates) -> Array:
     return jnp.log(u / (1 - u))
 
 
-logistic = Family("logistic", stats.logistic, _draw)
+def _log_density(x: Array) -> Array:
+    return -2 * jnp.logaddexp(x / 2, -x / 2)
+
+
+logistic = Family("logistic", stats.logistic, _draw, _log_density)

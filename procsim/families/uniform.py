@@ -1,5 +1,6 @@
 """The uniform family, on [loc, loc + scale]."""
 
+import jax.numpy as jnp
 from jax import Array
 from scipy import stats
 
@@ -11,4 +12,8 @@ def _draw(variates: Variates) -> Array:
     return variates.uniforms()
 
 
-uniform = Family("uniform", stats.uniform, _draw)
+def _log_density(x: Array) -> Array:
+    return jnp.zeros_like(x)
+
+
+uniform = Family("uniform", stats.uniform, _draw, _log_density)

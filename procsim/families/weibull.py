@@ -12,4 +12,8 @@ def _draw(variates: Variates, c: Array) -> Array:
     return jnp.exp(jnp.log(variates.exponentials()) / c)
 
 
-weibull = Family("weibull", stats.weibull_min, _draw)
+def _log_density(x: Array, c: Array) -> Array:
+    return jnp.log(c) + (c - 1) * jnp.log(x) - jnp.exp(c * jnp.log(x))
+
+
+weibull = Family("weibull", stats.weibull_min, _draw, _log_density)

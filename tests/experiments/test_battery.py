@@ -24,6 +24,7 @@ ARGUMENTS = {
     "grenander": {"n": 12_000},
     "isotonic_point": {"n": 12_000},
     "current_status": {"n": 12_000},
+    "m_estimator": {"n": 500, "criterion": "huber"},
 }
 REPS = 2000
 

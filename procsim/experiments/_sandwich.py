@@ -1,0 +1,187 @@
+"""The minimiser θ₀ of E m(θ, X), and the covariance V⁻¹ΣV⁻¹ of its M-estimator's limit.
+
+Gradients come from automatic differentiation and expectations from quadrature. V is the derivative
+of the expected gradient, which is the expected Hessian only where the gradient has no jumps.
+"""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import numpy as np
+from scipy import optimize
+
+from procsim.checks import InputError
+from procsim.engine.compiling import our_settings
+from procsim.engine.experiment import NoLimit
+from procsim.laws._exact import Floats
+from procsim.laws._quadrature import expectation
+
+_BATCH = 1024  # points in a compiled call
+_HALVINGS = 16
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    truth: Floats
+    covariance: Floats | NoLimit
+    units: Floats  # of θ: a move that shifts the expected gradient by about its spread
+    loss_unit: float  # of m, over such a move
+    is_smooth: bool  # whether V is the expected Hessian
+
+
+class Criterion:
+    """m(θ, x, *constants) for a vector θ, with its derivatives, as NumPy functions of θ and xs."""
+
+    def __init__(self, m: Callable[..., Any]) -> None:
+        self._compiled = [
+            jax.jit(jax.vmap(lambda theta, x, rest, f=f: f(theta, x, *rest), (None, 0, None)))
+            for f in (m, jax.grad(m), jax.hessian(m))
+        ]
+
+    def derivative(self, order: int, constants: tuple[Any, ...], theta: Floats, x: Floats) -> Any:
+        batches = np.resize(x, (-(-x.size // _BATCH), _BATCH))
+        with our_settings():
+            rows = [self._compiled[order](theta, batch, constants) for batch in batches]
+        return np.concatenate([np.asarray(row) for row in rows])[: x.size]
+
+
+@np.errstate(all="ignore")
+def sandwich(criterion: Criterion, law: Any, start: Floats, *constants: Any) -> Sandwich:
+    """For the local minimum that a descent from `start` reaches."""
+    value, gradient, hessian = (
+        functools.partial(criterion.derivative, order, constants) for order in range(3)
+    )
+
+    def expected_gradient(theta: Floats) -> Floats:
+        return expectation(lambda x: gradient(theta, x), law)
+
+    rough = _rough_minimum(value, law, start)
+    spread = expectation(lambda x: abs(gradient(rough, x)), law, 1e-6)
+    if not np.isfinite(spread).all():
+        raise InputError(
+            "the criterion's gradient has no finite mean under dist, so θ₀ is undefined"
+        )
+    if not spread.all():
+        raise InputError("the criterion's gradient in a parameter is 0 for almost every x")
+    units = _units(expected_gradient, rough, spread)
+    # The root finder's differences are relative to its argument, so it starts from 1.
+    root = optimize.root(
+        lambda u: expected_gradient(rough + units * (u - 1)) / spread,
+        np.ones(start.size),
+        tol=1e-14,
+    )
+    truth = rough + units * (root.x - 1)
+    if not abs(root.fun).max() < 1e-9 + 4 * (np.spacing(abs(truth)) / units).max():
+        raise InputError("the expected criterion has no stationary point near the start's descent")
+    loss_unit = float((spread * units).mean())
+    _require_continuity(value, expected_gradient, law, truth, units / 256, loss_unit / 256)
+
+    # From here on θ is in `units`, and the gradient in units of its spread.
+    def slope(axis: Floats, h: float) -> Floats:
+        above, below = truth + h * axis * units, truth - h * axis * units
+        run = (above - below) / units @ axis
+        return (expected_gradient(above) - expected_gradient(below)) / spread / run
+
+    columns = [_at_zero(functools.partial(slope, axis)) for axis in np.eye(start.size)]
+    curvature, error = np.transpose([c for c, _ in columns]), max(e for _, e in columns)
+    smooth = expectation(lambda x: hessian(truth, x), law) * units / spread[:, None]
+    if is_smooth := bool(abs(smooth - curvature).max() < np.clip(10 * error, 1e-8, 1e-4)):
+        curvature, error = smooth, 0
+    noise = expectation(lambda x: _outer(gradient(truth, x) / spread), law)
+
+    covariance: Floats | NoLimit
+    if not np.isfinite(noise).all():
+        covariance = NoLimit("the criterion's gradient has infinite variance")
+    elif not error < 1e-6:
+        covariance = NoLimit("the expected criterion has no second derivative at its minimum")
+    elif np.linalg.eigvals(curvature).real.min() < 1e-7:
+        covariance = NoLimit("the Hessian of the expected criterion is singular at its minimum")
+    else:
+        bread = units[:, None] * np.linalg.inv(curvature)
+        covariance = bread @ noise @ bread.T
+    return Sandwich(truth, covariance, units, loss_unit, is_smooth)
+
+
+def _rough_minimum(value: Callable[..., Floats], law: Any, start: Floats) -> Floats:
+    """The estimate from evenly spread quantiles, by a search that needs no scale."""
+    x = law.ppf((np.arange(_BATCH) + 0.5) / _BATCH)
+    if not np.isfinite(base := value(start, x)).all():
+        raise InputError("the criterion is not finite at its start, for some x that dist can give")
+
+    def loss(theta: Floats) -> float:
+        return np.nan_to_num((value(theta, x) - base).mean(), nan=np.inf, posinf=np.inf)
+
+    theta = start
+    for _ in range(2):  # a simplex can collapse, and the first base can swamp the differences
+        options = {"xatol": 1e-9 * min(1, np.ptp(x)), "fatol": np.inf, "maxfev": 1000 * start.size}
+        theta = optimize.minimize(loss, theta, method="Nelder-Mead", options=options).x
+        base = value(theta, x)
+    if not abs(theta).max() < 1e12 * (abs(x).max() + abs(start).max()):
+        raise InputError("the criterion has no minimum; to maximise it, return its negative")
+    return theta
+
+
+def _units(gradient: Callable[[Floats], Floats], theta: Floats, spread: Floats) -> Floats:
+    """Along each axis, the step that changes the expected gradient by a fair part of its spread."""
+    units = np.ones(theta.size)
+    for j, axis in enumerate(np.eye(theta.size)):
+        low, high = -128.0, 128.0  # log₂ of the step; past the domain or a hump counts as too far
+        step = 0.0
+        while high - low > 1:
+            sides = [gradient(theta + sign * 2**step * axis)[j] / spread[j] for sign in (1, -1)]
+            change = (sides[0] - sides[1]) / 2
+            if 0.1 < change < 0.4:
+                break
+            low, high = (step, high) if change <= 0.1 else (low, step)
+            guess = step + np.clip(np.nan_to_num(np.log2(0.2 / abs(change)), nan=-2), -8, 8)
+            step = guess if low + 0.5 < guess < high - 0.5 else (low + high) / 2
+        units[j] = 4 * 2**step if high < 128 or low < 100 else 1
+    return units
+
+
+def _require_continuity(
+    value: Callable[..., Floats],
+    gradient: Callable[[Floats], Floats],
+    law: Any,
+    theta: Floats,
+    steps: Floats,
+    unit: float,
+) -> None:
+    """Differentiation cannot see a jump of m in θ, but the mean of m's differences can."""
+    for step in np.diag(steps):
+        ends = theta + step, theta - step
+        rise = expectation(lambda x, e=ends: value(e[0], x) - value(e[1], x), law, 1e-8)
+        simpson = (gradient(ends[0]) + 4 * gradient(theta) + gradient(ends[1])) @ step / 3
+        bend = expectation(
+            lambda x, e=ends: value(e[0], x) + value(e[1], x) - 2 * value(theta, x), law, 1e-8
+        )
+        trapezoid = (gradient(ends[0]) - gradient(ends[1])) @ step / 2
+        if unit * 1e-3 < max(abs(rise - simpson), abs(bend - trapezoid)) < np.inf:
+            raise InputError("the criterion jumps as θ moves, so its gradient does not find θ₀")
+
+
+def _at_zero(quotient: Callable[[float], Floats]) -> tuple[Floats, float]:
+    """The limit as h → 0 and its error, by Richardson's extrapolation.
+
+    Odd powers of h are removed too: a kink of the density at a kink of m leaves them.
+    """
+    row = [quotient(1 / 16)]
+    best, least = row[0], np.inf
+    for halving in range(1, _HALVINGS):
+        previous, row = row, [quotient(2.0**-halving / 16)]
+        for power, coarser in enumerate(previous[:6], 1):
+            row.append(row[-1] + (row[-1] - coarser) / (2**power - 1))
+            if power < len(previous):
+                error = max(abs(row[-1] - other).max() for other in (row[-2], previous[power]))
+                if error < least:
+                    best, least = row[-1], error
+        if least < 1e-12:
+            break
+    return best, least
+
+
+def _outer(rows: Floats) -> Floats:
+    return rows[:, :, None] * rows[:, None, :]
