@@ -13,7 +13,14 @@ import click
 from benchmarks import commands
 from benchmarks.harness import measure
 
-TOPICS = ["null_tables", "processes", "monotone", "mode_and_threshold", "m_estimators"]
+TOPICS = [
+    "null_tables",
+    "processes",
+    "monotone",
+    "mode_and_threshold",
+    "quantile_and_change_point",
+    "m_estimators",
+]
 
 
 def measure_alone(topic: str, index: int, seconds: float) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from procsim.engine.experiment import Experiment
 from procsim.experiments.brownian_argmax import brownian_argmax
 from procsim.experiments.brownian_bridge import brownian_bridge
+from procsim.experiments.change_point import change_point
 from procsim.experiments.current_status import current_status
 from procsim.experiments.edf import edf
 from procsim.experiments.empirical_process import empirical_process
@@ -14,6 +15,7 @@ from procsim.experiments.m_estimator import m_estimator
 from procsim.experiments.modulus import modulus
 from procsim.experiments.partial_sums import partial_sums
 from procsim.experiments.quantile_process import quantile_process
+from procsim.experiments.sample_quantile import sample_quantile
 from procsim.experiments.threshold_erm import threshold_erm
 from procsim.experiments.window_mode import window_mode
 
@@ -21,6 +23,7 @@ __all__ = [
     "CATALOGUE",
     "brownian_argmax",
     "brownian_bridge",
+    "change_point",
     "current_status",
     "edf",
     "empirical_process",
@@ -30,6 +33,7 @@ __all__ = [
     "modulus",
     "partial_sums",
     "quantile_process",
+    "sample_quantile",
     "threshold_erm",
     "window_mode",
 ]
@@ -49,6 +53,8 @@ CATALOGUE: dict[str, Callable[..., Experiment]] = {
         grenander,
         isotonic_point,
         current_status,
+        change_point,
+        sample_quantile,
         m_estimator,
     )
 }

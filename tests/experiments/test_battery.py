@@ -19,6 +19,8 @@ ARGUMENTS = {
     "brownian_bridge": {"grid": 5},
     "brownian_argmax": {},
     "modulus": {"n": 100, "delta": 0.1},
+    "change_point": {"n": 16_000},
+    "sample_quantile": {"n": 10**12},
     "window_mode": {"n": 20_000},
     "threshold_erm": {"n": 20_000},
     "grenander": {"n": 12_000},
