@@ -16,6 +16,7 @@ from benchmarks.harness import measure
 TOPICS = [
     "null_tables",
     "processes",
+    "argmax",
     "monotone",
     "mode_and_threshold",
     "quantile_and_change_point",
