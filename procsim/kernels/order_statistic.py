@@ -4,6 +4,7 @@ A uniform U is held as its offset logit(U) − logit(q), which `local_quantile` 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import jax.numpy as jnp
 import numpy as np
@@ -50,11 +51,11 @@ class OrderStatistic:
         """
         gap = at[:, None] - self.value()
         slope = self.rank - self.n * self.q - (gap < 0)
-        return slope * gap + self._overshoot(1, at) + self._overshoot(-1, at)
+        return slope * gap + lax.map(partial(self._overshoot, at), np.array([1, -1])).sum(axis=0)
 
-    def _overshoot(self, side: int, at: Array) -> Array:
+    def _overshoot(self, at: Array, side: Array) -> Array:
         """Σ (t − X)₊ over the points above, or for side −1, Σ (X − t)₊ over those below."""
-        count = self.n - self.rank if side > 0 else self.rank - 1
+        count = jnp.where(side > 0, self.n - self.rank, self.rank - 1)
         reach = side * at[:, None]
 
         def add_points(state: tuple[Array, ...]) -> tuple[Array, ...]:
@@ -63,7 +64,7 @@ class OrderStatistic:
             remaining = count - first - jnp.arange(2 * _PAIRS)[:, None]
             pairs = self._spacings(side, _PAIRS * turn + jnp.arange(_PAIRS)[:, None])
             spacings = jnp.stack(pairs, axis=1).reshape(2 * _PAIRS, -1) / remaining
-            falls = fall + lax.associative_scan(jnp.add, spacings)
+            falls = fall + np.tri(2 * _PAIRS) @ jnp.where(remaining > 0, spacings, 0)
             points = jnp.where(remaining > 0, side * self._beyond(side, falls), jnp.inf)
             points = lax.optimization_barrier(points)
             total += sum(jnp.maximum(reach - point, 0) for point in points)
@@ -73,17 +74,18 @@ class OrderStatistic:
         start = jnp.int64(0), zeros, zeros - np.inf, jnp.zeros((at.size, zeros.size))
         return lax.while_loop(lambda state: jnp.any(state[2] < reach.max()), add_points, start)[-1]
 
-    def _spacings(self, side: int, pair: Array | int) -> tuple[Array, Array]:
+    def _spacings(self, side: Array | int, pair: Array | int) -> tuple[Array, Array]:
         first, second = self.stream.uniforms(self.replicates, _SPACINGS + (side < 0), pair)
         return -jnp.log(first), -jnp.log(second)
 
-    def _beyond(self, side: int, fall: Array) -> Array:
+    def _beyond(self, side: Array | int, fall: Array) -> Array:
         """The point whose tail on that side is exp(−fall) times this point's.
 
         With m points left on a side, the next one adds an exponential over m to the fall (Rényi).
         """
-        odds = self.odds**side
-        return self._data((odds + jnp.expm1(fall) * (1 + odds)) ** side)
+        odds = jnp.where(side > 0, self.odds, 1 / self.odds)
+        odds += jnp.expm1(fall) * (1 + odds)
+        return self._data(jnp.where(side > 0, odds, 1 / odds))
 
     def _data(self, odds: Array) -> Array:
         return from_quantile(self.table, jnp.log(odds * ((1 - self.q) / self.q)))

@@ -14,7 +14,7 @@ from procsim.kernels.best_split import Batch, best_split
 from procsim.kernels.stream import Stream
 from procsim.kernels.variates import Variates
 
-STREAM = Stream((np.uint32(3), np.uint32(4)))
+STREAM = Stream(tuple(jnp.uint32([3, 4])))
 REPLICATES = np.arange(400, dtype=np.uint64)
 
 

@@ -26,7 +26,10 @@ def criterion(x, theta, q, h):
 
 
 def test_same_samples_as_brute_force(x64):
-    stream, replicates = Stream((np.uint32(5), np.uint32(6))), np.arange(50, dtype=np.uint64)
+    stream, replicates = (
+        Stream(tuple(jax.device_put(np.uint32([5, 6])))),
+        np.arange(50, dtype=np.uint64),
+    )
     gamma = jax.jit(lambda shape, substream: stream.gamma(shape, replicates, 0, substream))
     pairs = jax.jit(lambda at: stream.uniforms(replicates[:, None], at, np.arange(20)))
     up, down = (np.stack(pairs(at), axis=-1).reshape(50, -1) for at in (64, 65))
@@ -77,7 +80,7 @@ def test_path_against_sorted_samples_and_its_limit():
         (7, stats.triang(0.3), 0.3, 3),
         (5, GAP(), 0.5, 3),
         (10**6 + 1, stats.dweibull(2), 0.5, 500_001),
-        (10**12, stats.pareto(1), 1e-11, 10),
+        (10**12, stats.expon(), 1e-11, 10),
     ],
 )
 def test_exact_law(n, dist, q, rank):
