@@ -1,24 +1,28 @@
 """What the monotone estimators share: the conditions of their theorem, and its limit."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from jax import Array
+from numpy.polynomial import chebyshev, polynomial
 from scipy.differentiate import derivative
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from procsim.checks import InputError
 from procsim.engine.experiment import Experiment, NoLimit
 from procsim.engine.tracing import Kernel
 from procsim.experiments._estimator import estimator
 from procsim.kernels import tabulated
+from procsim.kernels.tabulated import _CELLS_PER_UNIT, _DEGREE
 from procsim.laws import chernoff
 
 Function = Callable[[Any], Any]
-_PROBES = np.union1d(np.linspace(0, 1, 2**12 + 1)[1:-1], expit(np.linspace(-28, 28, 2**10)))
+_REACH = 36  # of the log odds: as near to 1 as a float64 goes
+_PROBES = np.union1d(logit(np.arange(1, 2**12) / 2**12), np.linspace(-25, 25, 2**10))
 
 
 def cube_root(
@@ -40,7 +44,9 @@ def point_of(dist: Any, at: Any, name: str) -> float:
 
 def rises(function: Function, dist: Any) -> bool:
     """Whether a function never falls by more than rounding, over many quantiles of `dist`."""
-    values = function(dist.ppf(_PROBES))
+    with np.errstate(all="ignore"):
+        values = function(np.sort(_quantiles(dist, _PROBES)))
+    values = values[np.isfinite(values)]
     rounding = 1e-12 * (abs(values) + np.median(abs(values)))
     return bool((values + rounding >= np.maximum.accumulate(values)).all())
 
@@ -50,33 +56,47 @@ def chernoff_limit(curve: Function, name: str, design: Any, at: float, variance:
     low, high = design.support()
     if not low < at < high:
         return NoLimit(f"{at:g} is an end of the support, and the limit needs an inner point")
-    step = 1e-3 * min(at - low, high - at, design.ppf(0.75) - design.ppf(0.25))
-    # From each side, at two step sizes. At a flat point these differ as much as at a corner.
-    steps = {"step_direction": [[-1], [1]], "initial_step": [step, step / 8]}
-    slopes = derivative(curve, at, order=6, maxiter=1, **steps).df
-    if not np.ptp(slopes) < 1e-4 * abs(slopes.mean()):
+    room, spread = min(at - low, high - at), design.ppf(0.75) - design.ppf(0.25)
+    steps = np.minimum(room * np.array([0.5, 1e-3, 1e-6]), spread * np.array([1e-3, 1e-3, 1e-6]))
+    slope = next(filter(None, (_slope(curve, at, step) for step in steps)), None)
+    if slope is None:
         return NoLimit(f"{name} is flat or has no derivative at {at:g}")
-    densities = design.pdf(at + 1e-6 * step * np.array([0, -1, 1]))
+    densities = design.pdf(at + steps[-1] * np.array([0, -1e-3, 1e-3]))
     if not np.ptp(densities) < 1e-4 * densities.min():
         return NoLimit(f"the observations' density is not positive and continuous at {at:g}")
-    return chernoff(scale=math.cbrt(4 * variance * abs(slopes[:, 0].mean()) / densities[0]))
+    return chernoff(scale=math.cbrt(4 * variance * abs(slope) / densities[0]))
 
 
 def quantile_table(dist: Any, name: str) -> np.ndarray:
     """For `quantile`: the two ends of a uniform, or else a table that is seen to be right."""
     if dist.dist.name == "uniform":
         return np.array(dist.support(), np.float64)
-    refusal = InputError(f"{name}'s quantiles are too steep or too rough to compute exactly")
-    try:
-        table = tabulated.tabulate(dist, np.array([0.5]))
-    except (InputError, IndexError):
-        raise refusal from None
-    # A corner or a jump inside a cell makes its polynomial miss the next one.
-    starts = table[0, 1:]
-    if not abs(dist.cdf(table.sum(axis=0)[:-1]) - dist.cdf(starts)).max() < 1e-11:
-        raise refusal
+    # `tabulated.tabulate` asks for digits far out in the tails, where many of SciPy's quantile
+    # functions have none. Here it is enough to be right in probability.
+    starts = np.arange(-_REACH, _REACH, 1 / _CELLS_PER_UNIT)
+    nodes = (chebyshev.chebpts1(_DEGREE + 1) + 1) / 2
+    values = _quantiles(dist, starts + nodes[:, None] / _CELLS_PER_UNIT)
+    table = np.linalg.solve(polynomial.polyvander(nodes, _DEGREE), values)
+    # A corner or a jump inside a cell makes its polynomial miss at the ends.
+    misses = dist.cdf([table[0], table.sum(axis=0)]) - expit([starts, starts + 1 / _CELLS_PER_UNIT])
+    if not abs(misses).max() < 1e-11:
+        raise InputError(f"{name}'s quantiles are too steep or too rough to compute exactly")
     return table
 
 
 def quantile(table: Array, u: Array) -> Array:
     return table[0] + (table[1] - table[0]) * u if table.ndim == 1 else tabulated.quantile(table, u)
+
+
+def _slope(curve: Function, at: float, step: float) -> float | None:
+    """The derivative, if both sides and two step sizes agree. At a flat point they do not."""
+    steps = {"step_direction": [[-1], [1]], "initial_step": [step, step / 8]}
+    with np.errstate(all="ignore"):
+        slopes = derivative(curve, at, order=4, maxiter=1, **steps).df
+    return slopes[:, 0].mean() if np.ptp(slopes) < 1e-4 * abs(slopes.mean()) else None
+
+
+def _quantiles(dist: Any, log_odds: np.ndarray) -> np.ndarray:
+    tail = expit(-abs(log_odds))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.where(log_odds < 0, dist.ppf(tail), dist.isf(tail))

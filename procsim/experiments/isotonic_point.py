@@ -52,7 +52,7 @@ def isotonic_point(
 
     first, size = fixed_window(n, rank, mean, _cumulant)
     segments = segments_for(size)
-    means, rows = np.zeros((ROWS, segments, 1)), rows_for(size, segments)
+    means, rows = np.zeros((ROWS, segments, 1)), int(rows_for(size, segments))
     # Rows go a few at a time where they are long, because SciPy makes many copies.
     for some in np.array_split(np.arange(rows), min(rows, 1 + size // 2**16)):
         places = np.clip(some[:, None] + rows * np.arange(segments), 1, size)

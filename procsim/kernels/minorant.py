@@ -96,7 +96,8 @@ class Diagram:
             further = jnp.minimum(found + step, self.size)
             return jnp.where(self.at(further) <= level, further, found), step // 2
 
-        start = jnp.zeros(self.replicates.size, np.int64), ROWS * self.heights.shape[1] // 2
+        half = jnp.int64(ROWS * self.heights.shape[1] // 2)
+        start = jnp.zeros(self.replicates.size, np.int64), half
         return lax.while_loop(lambda state: state[1] > 0, halve, start)[0]
 
     def minorant_slope(self, k: Array) -> Array:

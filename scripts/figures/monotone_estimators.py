@@ -5,18 +5,22 @@ from matplotlib.figure import Figure
 
 import procsim as ps
 
-TITLES = {
-    ps.experiments.grenander: "(a) Grenander",
-    ps.experiments.isotonic_point: "(b) Isotonic regression",
-    ps.experiments.current_status: "(c) Current status",
+NAMES = {
+    ps.experiments.grenander: "Grenander",
+    ps.experiments.isotonic_point: "Isotonic regression",
+    ps.experiments.current_status: "Current status",
 }
 
 
 def draw(effort: float) -> Figure:
-    figure, rows = plt.subplots(3, 2, figsize=(6.5, 7.2))
-    for (factory, title), (gap, distance) in zip(TITLES.items(), rows, strict=True):
-        sweep = ps.sweep(factory, n=[10, 100, 1000, 10**4], reps=1e5 * effort, seed=1)
-        ps.plot.difference(sweep, "error", ax=gap).set_title(title)
-        ps.plot.distance(sweep, "error", ax=distance)
+    figure, panels = plt.subplots(2, 2, figsize=(6.5, 6))
+    *gaps, distance = panels.flat
+    for (factory, name), letter, gap in zip(NAMES.items(), "abc", gaps, strict=True):
+        sweep = ps.sweep(factory, n=[10, 100, 1000], reps=2e5 * effort, seed=1)
+        ps.plot.difference(sweep, "error", ax=gap).set_title(f"({letter}) {name}")
+        ps.plot.distance(sweep, "error", label=name, ax=distance)
+        low, high = gap.dataLim.intervaly
+        gap.set_ylim(top=high + 0.9 * (high - low))  # room for the legend
+    distance.set(title="(d) Distance to the limit", ylim=(1e-3, 30))
     figure.suptitle("Three monotone estimators approach Chernoff's law")
     return figure

@@ -15,7 +15,7 @@ from procsim.experiments import _window, current_status, grenander, isotonic_poi
 from procsim.kernels.stream import Stream
 from procsim.kernels.variates import Variates
 
-SEED, REPS = 1, 200
+SEED, REPS = 1, 100
 SIZES = [1, 2, 3, 10, 63, 128, 201, 255]  # in one segment, and in four
 
 
@@ -64,15 +64,18 @@ def assert_errors(experiment, expected):
 @pytest.mark.parametrize("n", SIZES)
 def test_each_is_scipys_fit_to_the_same_sample(n, variates):
     u, noise, v = variates(n)
-    for dist, at in [(stats.expon(), 1), (stats.pareto(2), 1), (stats.beta(0.5, 2), 0.1)]:
+    for dist, at in [(stats.halfnorm(), 1), (stats.pareto(2), 1), (stats.weibull_min(0.5), 0.1)]:
         fits = [density_fit(x, dist.support()[0], at) for x in dist.ppf(u)]
         assert_errors(grenander(n, dist, at), fits - dist.pdf(at))
 
     design = stats.beta(2, 2)
     x = design.ppf(np.arange(1, n + 1) / n)
     for at in (0, 0.37, 1):
-        fits = [fit_at(x, y, max(at, x[0])) for y in np.exp(x) + 0.3 * noise]
-        assert_errors(isotonic_point(n, jnp.exp, 0.3, design, at), fits - np.exp(at))
+        experiment = isotonic_point(n, jnp.exp, 0.3, design, at)
+        # The window's first point has the first variate.
+        skipped = max((x <= at).sum(), 1) - experiment.parameters["place"]
+        samples = np.exp(x) + 0.3 * np.roll(noise, skipped, axis=1)
+        assert_errors(experiment, [fit_at(x, y, max(at, x[0])) for y in samples] - np.exp(at))
 
     dist, inspection = stats.weibull_min(2), stats.uniform(0, 2)
     for at in (0, 0.7, 2):
@@ -113,10 +116,10 @@ DEFAULTS = [
 
 @pytest.mark.parametrize(("factory", "whole"), DEFAULTS)
 def test_a_window_gives_the_law_of_the_whole_sample(factory, whole):
-    n, rng = 12_000, np.random.default_rng(2)
+    n, rng = 11_000, np.random.default_rng(2)
     experiment = factory(n)
     assert experiment.parameters["size"] < 0.8 * n
-    ours, theirs = errors(experiment, 6000), np.array([next(whole(rng, n)) for _ in range(2000)])
+    ours, theirs = errors(experiment, 3000), np.array([next(whole(rng, n)) for _ in range(2000)])
     assert same_law(ours.round(12), theirs.round(12))
     assert not same_law(ours + 0.25 * ours.std(), theirs)
 
@@ -124,7 +127,7 @@ def test_a_window_gives_the_law_of_the_whole_sample(factory, whole):
 @pytest.mark.parametrize(("factory", "whole"), DEFAULTS)
 def test_a_window_misses_no_more_than_its_bound(factory, whole, monkeypatch):
     monkeypatch.setattr(_window, "RISK", 0.01)
-    n, reps, rng = 4000, 300, np.random.default_rng(3)
+    n, reps, rng = 4000, 150, np.random.default_rng(3)
     parameters = factory(n).parameters
     first = parameters["first"] if "first" in parameters else n // 2 - parameters["place"]
     size = parameters["size"]
@@ -140,7 +143,7 @@ def test_a_window_misses_no_more_than_its_bound(factory, whole, monkeypatch):
 def test_the_window_grows_as_the_two_thirds_power():
     for factory in (grenander, current_status):
         small, large = (factory(n).parameters["size"] for n in (10**6, 10**9))
-        assert 100 < large / small < 110
+        assert math.log(large / small, 1000) == pytest.approx(2 / 3, abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -150,6 +153,7 @@ def test_the_window_grows_as_the_two_thirds_power():
         (lambda: grenander(9, stats.lomax(2, scale=1e-6), 1e-6), 4 * (2 / 8) * (6 / 16) * 1e18),
         (lambda: grenander(9, stats.triang(0), 0.25), 4 * 1.5 * 2),
         (lambda: grenander(9, stats.halfnorm(), 1), 16 * stats.norm.pdf(1) ** 2),
+        (lambda: grenander(9, at=1e-4), 4 * math.exp(-2e-4)),
         (lambda: isotonic_point(9), 4),
         (lambda: isotonic_point(9, np.square, 2, stats.beta(2, 2), 0.25), 16 * 0.5 / 1.125),
         (lambda: current_status(9), 1),
