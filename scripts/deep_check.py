@@ -1,7 +1,7 @@
-"""Check the null laws at sizes that the tests cannot afford. Exits with 1 if any check fails.
+"""Check exact laws at sizes that the tests cannot afford. Exits with 1 if any check fails.
 
-Small n is checked against SciPy's exact KS law, and n = 10⁷ against the limits. First it
-reports what float32 costs.
+Small n is checked against SciPy's exact KS law, and n = 10⁷ against the limits. Brownian
+argmaxes get a tenth of the replicates of a small n. First it reports what float32 costs.
 """
 
 import sys
@@ -10,6 +10,8 @@ from collections.abc import Iterator
 import click
 import jax
 import numpy as np
+from deep_checks.argmax import argmax_laws
+from deep_checks.findings import Check, by_distance, by_score
 from scipy import stats
 
 import procsim as ps
@@ -19,23 +21,7 @@ LARGE_SIZE = 10**7
 ROUNDED_SIZES = (16, 1024, 10**6)
 LEVELS = np.array([0.999, 0.9, 0.5, 0.1, 0.05, 0.01, 1e-3, 1e-4])
 EXACT_MEANS = {"cvm": 1 / 6, "watson": 1 / 12, "ad": 1}  # at every n
-FALSE_ALARM = 1e-5  # of each check; there are about 70
-
-Check = tuple[str, str, float]  # what was checked, what was found, and its p-value
-
-
-def by_score(what: str, found: float, expected: float, stderr: float) -> Check:
-    score = (found - expected) / stderr
-    return what, f"{score:+.2f} standard errors of {stderr:.1e}", 2 * stats.norm.sf(abs(score))
-
-
-def by_distance(what: str, law: object, exact: object = None) -> Check:
-    comparison = ps.compare(law, exact)
-    return (
-        what,
-        f"distance {comparison.distance:.1e}, noise {comparison.noise:.1e}",
-        comparison.pvalue,
-    )
+FALSE_ALARM = 1e-5  # of each check; there are about 100
 
 
 def small_samples(reps: float, seed: int) -> Iterator[Check]:
@@ -81,7 +67,11 @@ def main(reps: float | None, large_reps: float | None, seed: int) -> None:
     for n in ROUNDED_SIZES:
         print(f"     n = {n:,}: {rounding(n, max(2, min(1e6, reps // n)), seed)}", flush=True)
     passes = []
-    for checks in (small_samples(reps, seed), large_samples(large_reps, seed)):
+    for checks in (
+        small_samples(reps, seed),
+        large_samples(large_reps, seed),
+        argmax_laws(reps // 10, seed),
+    ):
         for what, found, pvalue in checks:
             passes.append(pvalue > FALSE_ALARM)
             print(

@@ -11,7 +11,7 @@ from procsim.checks import InputError
 from procsim.laws._exact import Floats
 
 LEFT_OUT = 1e-12  # the chance that the argmax lies beyond the knots, on each side
-GAP = 4e-6  # between the drift and the line, in units of the process's rise near its maximum
+GAP = 2e-6  # between the drift and the line, in units of the process's rise near its maximum
 MOST_KNOTS = 200_000  # beyond those of the grid
 
 # Distances from the drift's peak: a row for each shell, which ends where the next one starts.

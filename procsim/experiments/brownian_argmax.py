@@ -52,7 +52,6 @@ def brownian_argmax(
     if not 1e-50 <= min(a, b) <= max(a, b) <= 1e50:
         raise InputError(f"a and b must lie between 1e-50 and 1e50, not at {a:g} and {b:g}")
     limits: dict[str, Any] = {}
-    labels = {"argmax": "argmax", "max": "max"}
     describe = partial(Experiment.from_kernel, frozen=True, name="brownian_argmax", limits=limits)
 
     # In these units of time and of height, the process is W(t) + standard(t).
@@ -70,7 +69,7 @@ def brownian_argmax(
             limits["argmax"] = laws.change_point(scale=time / 4)
             limits["max"] = stats.exponweib(2, 1, scale=units["height"] / 2)
         if grid is None:
-            return describe(_Direct(power.sampler), units, work=power.work, labels=labels)
+            return describe(_Direct(power.sampler), units, work=power.work)
 
     surveyed, times, slots, grids = Drift.survey(standard), np.zeros(0), {}, {}
     if grid is not None:
@@ -82,10 +81,15 @@ def brownian_argmax(
         slots["slots"], grids["path"] = places[knots.searchsorted(times / units["time"])], times
         mean = units["height"] * standard(times / units["time"])
         limits["path"] = two_sided_motion("Brownian motion with drift", times, a, mean)
-        labels["path"] = "a·W + drift"
     heights = standard(table.ravel()).reshape(table.shape)
     parameters = {**units, **slots, "distances": abs(table), "heights": heights}
-    return describe(_by_cells, parameters, work=4 * table.size, labels=labels, grids=grids)
+    return describe(
+        _by_cells,
+        parameters,
+        work=4 * table.size,
+        labels=dict.fromkeys(grids, "a·W(t) + drift"),
+        grids=grids,
+    )
 
 
 def _evaluate(drift: Callable[[Floats], ArrayLike], factor: float, t: Floats) -> Floats:

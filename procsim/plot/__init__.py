@@ -1,12 +1,25 @@
 """Draw laws, paths and sweeps.
 
-Each function but `overview` draws on `ax`, or on a new figure, and returns the axes.
+Each function but `overview` draws on `ax`, or on a new figure, and returns the axes. `argmax`
+draws on a pair.
 """
 
+from procsim.plot._argmax import argmax
 from procsim.plot._density import law
 from procsim.plot._gaps import difference, qq, tail
 from procsim.plot._overview import overview
 from procsim.plot._paths import covariance, paths
 from procsim.plot._sweeps import distance, rate
 
-__all__ = ["covariance", "difference", "distance", "law", "overview", "paths", "qq", "rate", "tail"]
+__all__ = [
+    "argmax",
+    "covariance",
+    "difference",
+    "distance",
+    "law",
+    "overview",
+    "paths",
+    "qq",
+    "rate",
+    "tail",
+]

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from procsim.checks import InputError, Notice
 from procsim.plot import _text
+from procsim.plot._argmax import limit_paths, maximiser, simulated_paths
 from procsim.plot._density import law
 from procsim.plot._gaps import difference, qq, tail
 from procsim.plot._paths import covariance, paths
@@ -32,6 +33,7 @@ def overview(run: Any) -> Figure:
         (", ".join(filter(None, [output, _text.point(held)])), _panels(part, output))
         for held, part in parts
         for output in _results(part)[0]
+        if output != "raw_error" or not _is_estimator(_results(part)[0])
     ]
     title = f"{_results(run)[0].experiment}, seed {run.seed}"
     if len(rows) > _MOST_ROWS:
@@ -63,17 +65,34 @@ def _results(run: Any) -> list[Any]:
     return list(run.values()) if is_sweep(run) else [run]
 
 
+def _is_estimator(result: Any) -> bool:
+    """Its raw error is its error on another scale, and has only its rate to show."""
+    return all(name in result and not result[name].shape for name in ("error", "raw_error"))
+
+
 def _panels(run: Any, output: str) -> list[Panel]:
-    laws = sorted((result[output] for result in _results(run)), key=lambda one: one.n or 0)
-    first, last = laws[0], laws[-1]
+    results = sorted(_results(run), key=lambda result: result[output].n or 0)
+    last = results[-1][output]
     if last.shape:
-        ends = [first, last] if len(laws) > 1 else [last]
-        processes = ends if last.limit is None else [*ends, last.limit]
-        return [*(partial(paths, one) for one in processes), partial(covariance, last)]
+        ends = [results[0], results[-1]] if len(results) > 1 else results
+        limits = [] if last.limit is None else [last.limit]
+        panels: list[Panel]
+        if output == "path" and maximiser(results[-1]):
+            panels = [partial(simulated_paths, one) for one in ends]
+            panels += [partial(limit_paths, results[-1]) for _ in limits]
+        else:
+            panels = [partial(paths, one) for one in [*(end[output] for end in ends), *limits]]
+        return [*panels, partial(covariance, last)]
     over_n = is_sweep(run) and len(run.axes.get("n", ())) > 1
+    has_limit = all(result[output].limit is not None for result in results)
+    sized = "raw_error" if output == "error" and _is_estimator(results[0]) else output
+    has_rate = over_n and (sized != output or not has_limit)
     plots: list[Panel]
-    if all(one.limit is not None for one in laws):
-        plots = [law, difference, tail, distance if over_n else qq]
+    if not has_limit:
+        plots = [law, tail]
+    elif has_rate:
+        plots = [law, difference, distance]
     else:
-        plots = [law, tail, partial(rate, of="median_abs")] if over_n else [law, tail]
-    return [partial(plot, run, output=output) for plot in plots]
+        plots = [law, difference, tail, distance if over_n else qq]
+    rates: list[Panel] = [partial(rate, run, sized, "median_abs")] if has_rate else []
+    return [*(partial(plot, run, output=output) for plot in plots), *rates]
