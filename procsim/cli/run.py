@@ -91,7 +91,7 @@ def run(
     points = [{name: point[name] for name in shown} for point in _points(grid)]
     fixed = {name: next(iter(labels)) for name, labels in grid.items() if name not in shown}
     is_ours = not is_reference(experiment)
-    show(summarise(points, results, fixed, outcome.seed, is_ours), form)
+    show(summarise(points, results, fixed, outcome, is_ours), form)
     if plot:
         ps.plot.overview(outcome).savefig(plot)
 

@@ -1,5 +1,6 @@
 """The report of a run: the moments, quantiles and distance from the limit of each output."""
 
+import contextlib
 import itertools
 import math
 import warnings
@@ -55,15 +56,19 @@ def summarise(
     points: Sequence[Mapping[str, Any]],
     results: Sequence["Result"],
     fixed: Mapping[str, Any],
-    seed: int,
+    outcome: Any,
     is_ours: bool,
 ) -> Report:
-    """`points` place the results on the grid. Only an experiment of ours has symbols for labels."""
+    """`outcome` is the result or sweep, and `points` place its results on the grid.
+
+    Only an experiment of ours has symbols for labels.
+    """
     entries = [x for pair in zip(points, results, strict=True) for x in _entries(*pair)]
     outputs = list(dict.fromkeys(entry.law.name for entry in entries))
     entries.sort(key=lambda entry: (bool(entry.law.shape), outputs.index(entry.law.name)))
     scalars = [(entry, entry.figures) for entry in entries if not entry.law.shape]
     arrays = [(x, row) for x in entries if x.law.shape for row in x.rows(_ELEMENTS_SHOWN)]
+    rates = [(entry, entry.figures) for entry in _rates(outcome)]
 
     counts = {result.reps for result in results}
     has_limit = any(math.isfinite(row["distance"]) for _, row in scalars)
@@ -73,6 +78,7 @@ def summarise(
     sections = [
         ("moments", scalars, [*_MOMENTS, *["distance", "noise"] * has_limit, *tally]),
         ("quantiles", scalars, [*_QUANTILES]),
+        ("slope of log median |output| against log n", rates, ["slope"]),
         (f"arrays, at up to {_ELEMENTS_SHOWN} elements", arrays, [place, *_MOMENTS, *tally]),
     ]
     tables = [
@@ -90,8 +96,14 @@ def summarise(
             " function; chance alone stays under the noise in 95% of runs."
         )
     symbols = {entry.law.name: entry.law.label for entry in entries}
-    meta = {"experiment": results[0].experiment, "parameters": fixed, "symbols": symbols}
-    return Report(_tidy(entries), tables, footer, seed, results[0].device, meta)
+    meta: dict[str, Any] = {
+        "experiment": results[0].experiment,
+        "parameters": fixed,
+        "symbols": symbols,
+    }
+    if rates:
+        meta["rates"] = [{**entry.point, **row} for entry, row in rates]
+    return Report(_tidy(entries), tables, footer, outcome.seed, results[0].device, meta)
 
 
 def _entries(point: Mapping[str, Any], result: "Result") -> Iterator[_Entry]:
@@ -100,6 +112,19 @@ def _entries(point: Mapping[str, Any], result: "Result") -> Iterator[_Entry]:
     scalars = {row["output"]: row for row in result.table().to_dict("records")}
     for name, law in result.items():
         yield _Entry(point, law, {} if law.shape else scalars[name] | _quantiles(law))
+
+
+def _rates(outcome: Any) -> Iterator[_Entry]:
+    """The rates in n of the scalar outputs that tend to no law, where they have one."""
+    if len(getattr(outcome, "axes", {}).get("n", ())) < 2:
+        return
+    for held, line in outcome.lines():
+        for name, law in next(iter(line.values())).items():
+            if law.limit is None:
+                with contextlib.suppress(InputError):
+                    rate = line.rate(name, "median_abs")
+                    figures = {"output": name, "slope": rate.value, "slope_stderr": rate.stderr}
+                    yield _Entry(held, law, figures)
 
 
 def _quantiles(law: "SimulatedLaw") -> Row:

@@ -66,6 +66,11 @@ class Sweep(Mapping[Any, Result]):
             raise InputError("that holds every axis; index the sweep to get one result")
         return Sweep(axes, self.seed, self._where(fixed))
 
+    def lines(self, axis: str = "n") -> list[tuple[dict[str, Any], "Sweep"]]:
+        """The sweeps along one axis, each with the values at which it holds the others."""
+        others = {name: values for name, values in self.axes.items() if name != axis}
+        return [(held, self.at(**held)) for held in _points(others)]
+
     def table(self) -> "pd.DataFrame":
         """A row for each point and scalar output: the axes, then `Result.table`'s columns."""
         import pandas as pd  # slow to import, and a simulation does not need it

@@ -14,7 +14,7 @@ from procsim.plot._argmax import limit_paths, maximiser, simulated_paths
 from procsim.plot._density import law
 from procsim.plot._gaps import difference, qq, tail
 from procsim.plot._paths import covariance, paths
-from procsim.plot._subjects import is_sweep, lines
+from procsim.plot._subjects import is_sweep
 from procsim.plot._sweeps import distance, rate
 
 Panel = Callable[..., object]
@@ -28,7 +28,7 @@ def overview(run: Any) -> Figure:
     if not isinstance(run, Mapping) or not hasattr(run, "seed"):
         raise InputError(f"overview takes a result or a sweep, not {type(run)}")
     parts: list[tuple[dict[str, Any], Any]]
-    parts = lines(run, next(iter(run.axes))) if is_sweep(run) else [({}, run)]
+    parts = run.lines(next(iter(run.axes))) if is_sweep(run) else [({}, run)]
     rows = [
         (", ".join(filter(None, [output, _text.point(held)])), _panels(part, output))
         for held, part in parts

@@ -1,6 +1,5 @@
 """From what a user hands a plot (a law, a result or a sweep) to the laws that it draws."""
 
-import itertools
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -93,13 +92,6 @@ def is_sweep(given: Any) -> TypeGuard["Sweep"]:
     return isinstance(given, Mapping) and hasattr(given, "axes")
 
 
-def lines(sweep: "Sweep", axis: str) -> list[tuple[dict[str, Any], "Sweep"]]:
-    """The sweeps along one axis, each with the values at which it holds the others."""
-    others = {name: values for name, values in sweep.axes.items() if name != axis}
-    held = [dict(zip(others, point, strict=True)) for point in itertools.product(*others.values())]
-    return [(point, sweep.at(**point)) for point in held]
-
-
 def output_name(result: Any, output: str | None, array: bool) -> str:
     if output is None:
         fitting = [name for name, law in result.items() if bool(law.shape) == array] or [*result]
@@ -115,7 +107,7 @@ def _laws(given: Any, output: str | None, array: bool) -> list[tuple[dict[str, A
     if not is_sweep(given):
         return [({}, given[output_name(given, output, array)])]
     axis, values = next(iter(given.axes.items()))
-    along = lines(given, axis)
+    along = given.lines(axis)
     if len(along) > len(STYLES):
         raise InputError(f"{len(given)} laws are too many for one plot; hold an axis with sweep.at")
     # More curves than styles could not be read: spread those that fit, and keep the last.

@@ -14,7 +14,7 @@ from procsim.laws._profile import Z_95
 from procsim.laws._simulated import SimulatedLaw
 from procsim.plot import _text
 from procsim.plot._sheet import BAND, Caption, Sheet
-from procsim.plot._subjects import is_sweep, lines, output_name
+from procsim.plot._subjects import is_sweep, output_name
 
 if TYPE_CHECKING:
     from procsim.engine.sweep import Sweep
@@ -100,7 +100,7 @@ def _along_n(
         raise InputError("this plot needs a sweep over n, as from sweep(factory, n=[...])")
     n, found = sorted(sweep.axes["n"]), []
     output = output_name(sweep[next(iter(sweep))], output, array=False)
-    for held, line in lines(sweep, "n"):
+    for held, line in sweep.lines("n"):
         name = ", ".join(filter(None, [label, _text.point(held)]))
         found.append((name, line, np.array(n, float), [line[size][output] for size in n]))
     return found

@@ -105,3 +105,11 @@ def test_the_plot_is_drawn_after_the_results(command, capsys, monkeypatch, tmp_p
     assert command(f"run edf --n 10 --reps 1e4 --plot {tmp_path}/edf.png").status == 0
     assert "ks: √n·D" in printed[0]
     assert (tmp_path / "edf.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_output_with_no_limit_gets_its_rate(command):
+    line = "run sample-quantile --n 1e4,1e8 --set q=0.5,0.9 --reps 1e4 --seed 1"
+    rates = command(f"{line} --format json").json["meta"]["rates"]
+    assert [(rate["q"], rate["output"]) for rate in rates] == [(q, "raw_error") for q in (0.5, 0.9)]
+    assert all(agrees(rate, "slope", -0.5) for rate in rates)
+    assert "slope of log median" in command(line).out
