@@ -49,7 +49,7 @@ def change_point(
     size = 2 * deviation if jump is None else positive(jump, "jump") / member.scale
     rise = size * n**-shrink
 
-    limit = laws.change_point
+    limit: Any = laws.change_point
     if not has_variance:
         limit = NoLimit("the noise has no finite variance, and its scale stands in for σ")
     elif shrink == 0:

@@ -23,8 +23,8 @@ class Batch(NamedTuple):
 
     @classmethod
     def for_size(cls, n: int) -> "Batch":
-        *smaller, largest = (cls(1, 128), cls(16, 128), cls(128, 128), cls(1024, 1024))
-        return next((batch for batch in smaller if n <= batch.width * batch.rows), largest)
+        smaller = (cls(width, 128) for width in (1, 16, 128, 1024))
+        return next((batch for batch in smaller if n <= batch.width * batch.rows), cls(1024, 1024))
 
 
 def best_split(

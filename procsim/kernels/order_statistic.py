@@ -71,7 +71,12 @@ class OrderStatistic:
             return turn + 1, falls[-1], points[-1], total
 
         zeros = jnp.zeros(self.replicates.size)
-        start = jnp.int64(0), zeros, zeros - np.inf, jnp.zeros((at.size, zeros.size))
+        start: tuple[Array, ...] = (
+            jnp.int64(0),
+            zeros,
+            zeros - np.inf,
+            jnp.zeros((at.size, zeros.size)),
+        )
         return lax.while_loop(lambda state: jnp.any(state[2] < reach.max()), add_points, start)[-1]
 
     def _spacings(self, side: Array | int, pair: Array | int) -> tuple[Array, Array]:

@@ -69,6 +69,6 @@ CASES = [
             n,
             [numpy_peer(change_point, n, n=n)],
         )
-        for n in (100, 10**4, 10**6)
+        for n in (100, 10**4, 25_000, 10**6)
     ),
 ]

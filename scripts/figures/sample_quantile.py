@@ -13,5 +13,5 @@ def draw(effort: float) -> Figure:
     figure, (left, right) = plt.subplots(1, 2, figsize=(6.5, 3.3))
     ps.plot.paths(local["path"], count=3, ax=left).set(title="(a) The criterion", xlabel="h")
     ps.plot.law(sweep, "error", ax=right).set(title="(b) Its maximiser", xlim=(-4, 4))
-    figure.suptitle("The median of Laplace data maximises a random parabola, and becomes normal")
+    figure.suptitle("The median of Laplace data: its criterion tends to a random parabola")
     return figure
