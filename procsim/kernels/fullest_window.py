@@ -13,6 +13,7 @@ import numpy as np
 from jax import Array, lax
 
 from procsim.kernels.rank_tree import RankTree, between, bit_length
+from procsim.kernels.route import Route, current_device, route_for
 from procsim.kernels.segments import LARGEST_SAMPLE
 
 # A cursor keeps the last rank it drew at each level of the tree. These include all its ancestors.
@@ -31,7 +32,7 @@ class _Sweep(NamedTuple):
     known: Array  # (uniform, observation) by lane, cursor and slot
 
 
-def fullest_window(tree: RankTree, length: Array, guess: Array) -> tuple[Array, Array]:
+def fullest_window(tree: RankTree, length: Array | float, guess: Array) -> tuple[Array, Array]:
     """The least and greatest observation of the fullest window, drawn uniformly from any ties.
 
     `guess` is the start of a good window. It saves work, and does not change the answer.
@@ -58,10 +59,16 @@ def fullest_window(tree: RankTree, length: Array, guess: Array) -> tuple[Array, 
         on_j = j - j_start > i_end - i
         level = jnp.where(on_j, j_level, i_level)
         start, half = _floor(jnp.where(on_j, j, i - 1), level), (1 << level) >> 1
-        lot, angle = tree.uniforms(jnp.where(is_exact, -i, start + half))
-        u = between(read(on_j, start, 0), read(on_j, start + 2 * half, 0), half, lot, angle)
+        low, high = read(on_j, start, 0), read(on_j, start + 2 * half, 0)
+
+        def draw() -> tuple[Array, Array]:
+            lot, angle = tree.uniforms(jnp.where(is_exact, -i, start + half))
+            u = between(low, high, half, lot, angle)
+            return lot, jnp.stack([u, tree.quantile(u)], axis=1)
+
+        lot, middle = lax.cond(may_fit.any(), draw, lambda: (low, jnp.stack([low, low], axis=1)))
         known = known.at[place(on_j, jnp.where(halves, level - 1, _SPARE))].set(
-            jnp.stack([u, tree.quantile(u)], axis=1), unique_indices=True, mode="promise_in_bounds"
+            middle, unique_indices=True, mode="promise_in_bounds"
         )
 
         score = jnp.where(fits, j - i - span + lot / 2, -1)
@@ -94,9 +101,10 @@ def effort(n: int, noise: float, curvature: float, share: float) -> dict[str, in
     Near its peak the share of points in a window is about `share` + noise·W(θ)/√n − curvature·θ².
     """
     rivals = n if curvature <= 0 else min(n, (noise**4 * n / curvature) ** (2 / 3))
-    steps = 50 * rivals / min(rivals + 1, n * share + 1) ** 0.5 + 100
-    # A tile waits for its slowest replicate, so long sweeps get small tiles.
-    return {"lanes": 32 if steps < 10**6 else 512, "work": int(40 * steps)}
+    steps = 25 * rivals / min(rivals + 1, n * share + 1) ** 0.5 + 100
+    # A tile waits for its slowest replicate, and a CPU is quickest with one replicate to a tile.
+    is_cpu = route_for(current_device()) is Route.CPU
+    return {"lanes": 2**11 if is_cpu else 8, "work": int(100 * steps)}
 
 
 def _floor(rank: Array, level: Array) -> Array:

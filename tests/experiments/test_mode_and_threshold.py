@@ -118,8 +118,14 @@ def test_the_mode_has_the_law_of_the_full_computation():
     "factory", [partial(window_mode, dist="cauchy", grid=GRID), partial(threshold_erm, slope=8)]
 )
 def test_a_huge_sample_is_near_the_limit(factory):
-    result = ps.simulate(factory(10**10), 64, seed=1)
+    result = ps.simulate(factory(10**10), 100, seed=1)
     assert ps.compare(result["error"]).pvalue > FALSE_ALARM
+
+
+def test_a_gpu_tile_gives_the_same_replicates():
+    alone, side_by_side = threshold_erm(500), threshold_erm(500)
+    side_by_side.lanes = 64
+    assert draws(side_by_side, 64)["error"] == pytest.approx(draws(alone, 64)["error"], abs=1e-12)
 
 
 def test_the_path_has_the_moments_of_its_limit():
@@ -127,6 +133,15 @@ def test_the_path_has_the_moments_of_its_limit():
     near = abs(GRID) < 3
     assert (abs(path.mean() - path.limit.mean()) <= Z * path.stderr.mean())[near].all()
     assert (abs(path.var() - path.limit.var()) <= Z * path.stderr.var())[near].all()
+
+
+@pytest.mark.parametrize(
+    ("factory", "slope"),
+    [(partial(window_mode, grid=GRID), -1 / 3), (ps.experiments.sample_quantile, -1 / 2)],
+)
+def test_a_sweep_recovers_the_rate(factory, slope):
+    rate = ps.sweep(factory, n=[10**4, 10**7], reps=500, seed=1).rate("raw_error")
+    assert abs(rate.value - slope) < Z * rate.stderr < 0.05
 
 
 @pytest.mark.parametrize("w", [1e-3, 0.1, 1, 8])
