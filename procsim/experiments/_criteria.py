@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from procsim.families.base import Family
 from procsim.families.fitting import fit
@@ -16,7 +16,7 @@ from procsim.kernels.sample import Layout, Sample, drawn
 from procsim.kernels.stream import Stream
 from procsim.kernels.variates import Variates
 
-_MOST_STEPS = 1000
+_MOST_STEPS, _MOST_RESTARTS = 1000, 10
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,10 @@ class Likelihood:
     free: tuple[str, ...]
 
     def loss(self, theta: Array, x: Array, *constants: Array) -> Array:
-        return -self.family.log_pdf(x, self._parameters(theta, constants))
+        parameters = self._parameters(theta, constants)
+        # Every parameter but loc is positive. Elsewhere the loss and its gradient are NaN.
+        domain = sum(0 * jnp.sqrt(value) for name, value in parameters.items() if name != "loc")
+        return domain - self.family.log_pdf(x, parameters)
 
     def __call__(self, sample: Sample, truth: Array, constants: Array) -> Array:
         found = fit(self.family, sample, self._parameters(truth, constants), self.free)
@@ -135,12 +138,19 @@ class Own:
                 u = descend(optimistix.BFGS(1e-10, 1e-10), u).value
                 converged = abs(jax.grad(objective)(u, None)).max() < 1e-6
             else:
-                solver = optimistix.NelderMead(1e-10, 1e-10, rdelta=0.0, adelta=0.25)
+                solver: Any = optimistix.NelderMead(1e-10, 1e-10, rdelta=0.0, adelta=0.25)
+
+                def restart(state: Any) -> Any:
+                    turn, _, u = state
+                    found = descend(solver, u)
+                    gain = objective(u, None) - objective(found.value, None)
+                    stopped = found.result == optimistix.RESULTS.successful
+                    return turn + 1, stopped & (gain < 1e-9) & (turn > 0), found.value
+
                 # A simplex can collapse at a kink, so a fresh one has to confirm its value.
-                first = descend(solver, descend(solver, u).value).value
-                last = descend(solver, first)
-                u, gain = last.value, objective(first, None) - objective(last.value, None)
-                converged = (last.result == optimistix.RESULTS.successful) & (gain < 1e-9)
+                _, converged, u = lax.while_loop(
+                    lambda state: (state[0] < _MOST_RESTARTS) & ~state[1], restart, (0, False, u)
+                )
             return jnp.where(converged, units * (u - 1), np.nan)
 
         pairs = Variates(stream, replicates[:, None], jnp.arange(-(-self.n // 2)))

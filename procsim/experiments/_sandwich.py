@@ -151,15 +151,14 @@ def _require_continuity(
     unit: float,
 ) -> None:
     """Differentiation cannot see a jump of m in θ, but the mean of m's differences can."""
-    for step in np.diag(steps):
-        ends = theta + step, theta - step
-        rise = expectation(lambda x, e=ends: value(e[0], x) - value(e[1], x), law, 1e-8)
-        simpson = (gradient(ends[0]) + 4 * gradient(theta) + gradient(ends[1])) @ step / 3
-        bend = expectation(
-            lambda x, e=ends: value(e[0], x) + value(e[1], x) - 2 * value(theta, x), law, 1e-8
-        )
-        trapezoid = (gradient(ends[0]) - gradient(ends[1])) @ step / 2
-        if unit * 1e-3 < max(abs(rise - simpson), abs(bend - trapezoid)) < np.inf:
+
+    def change(step: Floats, x: Floats) -> Floats:
+        return value(theta + step, x) - value(theta, x)
+
+    for step in [*np.diag(steps), *np.diag(-steps)]:
+        rise = expectation(functools.partial(change, step), law, 1e-8)
+        simpson = (4 * gradient(theta + step / 2) + gradient(theta + step)) @ step / 6
+        if unit * 2e-5 < abs(rise - simpson) < np.inf:
             raise InputError("the criterion jumps as θ moves, so its gradient does not find θ₀")
 
 

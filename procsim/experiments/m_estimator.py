@@ -8,19 +8,16 @@ from typing import Any
 import jax
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from procsim import families
 from procsim.checks import InputError, choose, listed, positive, whole_number
 from procsim.engine.experiment import Experiment, NoLimit
-from procsim.experiments._criteria import BuiltIn, Huber, Likelihood, Mean, Own, OwnLoss
-from procsim.experiments._estimator import estimator
-from procsim.experiments._sandwich import Criterion, Sandwich, sandwich
+from procsim.experiments._criteria import Huber, Likelihood, Mean, Own, OwnLoss
+from procsim.experiments._m_experiment import built_in, theory_of, with_sandwich
+from procsim.experiments._sandwich import Criterion, sandwich
 from procsim.experiments.sample_quantile import sample_quantile
-from procsim.families.base import Family, Member
+from procsim.families.base import Member
 from procsim.families.fitting import require_fit
-from procsim.kernels.sample import LARGEST_SAMPLE, layout_for
-from procsim.laws._normal_vector import NormalVector
 
 _MOST_HELD = 10**7  # points, for a user's own criterion
 _MOST_PARAMETERS = 20
@@ -53,8 +50,11 @@ def m_estimator(
         "huber": (_huber, ["cutoff"]),
         "mle": (_mle, ["family", "estimate"]),
     }
-    own = functools.partial(_own, m=criterion), ["start"]
-    make, takes = own if callable(criterion) else choose(criterion, makers, "criterion")
+    make: Callable[..., Experiment]
+    if callable(criterion):
+        make, takes = functools.partial(_own, m=criterion), ["start"]
+    else:
+        make, takes = choose(criterion, makers, "criterion")
     options = {"cutoff": cutoff, "family": family, "estimate": estimate, "start": start}
     given = {name: value for name, value in options.items() if value is not None}
     if unused := [name for name in given if name not in takes]:
@@ -72,20 +72,21 @@ def _mean(n: int, member: Member) -> Experiment:
     covariance = (
         np.array([[variance]]) if variance < np.inf else NoLimit("the variance is infinite")
     )
-    return _built_in(n, member, Mean(), np.array([mean]), covariance, [member.scale], hold=False)
+    return built_in(n, member, Mean(), np.array([mean]), covariance, [member.scale], hold=False)
 
 
 def _median(n: int, member: Member) -> Experiment:
     experiment = sample_quantile(n, member.family.scipy(**member.parameters), 0.5)
     experiment.name = "m_estimator"
+    experiment.labels |= {"error": "√n·(θ̂ − θ₀)", "raw_error": "θ̂ − θ₀"}
     return experiment
 
 
 def _huber(n: int, member: Member, cutoff: float = 1.345) -> Experiment:
     constants = (positive(cutoff, "cutoff") / member.scale,)
     start = (member.standard.median(),)
-    theory = _theory(Huber(), member.family, (*member.shapes, 0, 1), start, constants)
-    return _built_in(n, member, Huber(), theory.truth, theory.covariance, [member.scale], constants)
+    theory = theory_of(Huber(), member.family, (*member.shapes, 0, 1), start, constants)
+    return built_in(n, member, Huber(), theory.truth, theory.covariance, [member.scale], constants)
 
 
 def _mle(n: int, member: Member, family: Any = None, estimate: Any = None) -> Experiment:
@@ -110,16 +111,14 @@ def _mle(n: int, member: Member, family: Any = None, estimate: Any = None) -> Ex
         centre = law.median() if "loc" in free else 0
         guess |= {"loc": centre, "scale": abs(law.ppf([0.25, 0.75]) - centre).mean()}
     start = tuple(guess[name] for name in free)
-    theory = _theory(likelihood, member.family, law.args, start, constants)
+    theory = theory_of(likelihood, member.family, law.args, start, constants)
     truth = np.array(start) if model == member else theory.truth
     units = [unit if name in ("loc", "scale") else 1 for name in free]
     hold = model.family.name not in ("exponential", "gamma") and (
         model.family.name != "normal" or len(free) == 2
     )
     data = {"shift": float(shift), "stretch": stretch}
-    return _built_in(
-        n, member, likelihood, truth, theory.covariance, units, constants, hold, **data
-    )
+    return built_in(n, member, likelihood, truth, theory.covariance, units, constants, hold, **data)
 
 
 def _model(family: Any, member: Member) -> Member:
@@ -151,60 +150,4 @@ def _own(n: int, member: Member, m: Callable[..., Any], start: Any = None) -> Ex
     parameters |= {"start": theta.ravel(), "truth": theory.truth}
     parameters |= {"units": theory.units, "loss_unit": theory.loss_unit}
     kernel = Own(loss, theory.is_smooth, member.family, n, coordinates)
-    return _experiment(n, kernel, parameters, theory.covariance, work=200 * n)
-
-
-def _built_in(
-    n: int,
-    member: Member,
-    estimate: Any,
-    truth: Any,
-    covariance: Any,
-    units: list[float],
-    constants: tuple[float, ...] = (),
-    hold: bool = True,
-    shift: float = 0.0,
-    stretch: float = 1.0,
-) -> Experiment:
-    n = whole_number(n, "n", most=LARGEST_SAMPLE)
-    layout = layout_for(n, hold)
-    kernel = BuiltIn(estimate, member.family, layout, estimate.free if len(units) > 1 else ())
-    parameters = {"n": n, "shapes": member.shapes, "shift": shift, "stretch": stretch}
-    parameters |= {"truth": truth, "constants": constants, "units": np.array(units, float)}
-    if not isinstance(covariance, NoLimit):
-        covariance = covariance * np.outer(units, units)
-    cost = {"lanes": layout.width, "work": (12 if hold else 3) * n, "frozen": True}
-    return _experiment(n, kernel, parameters, covariance, **cost)
-
-
-def _experiment(n: int, kernel: Any, parameters: Any, covariance: Any, **cost: Any) -> Experiment:
-    """A vector's error also has an output for each coordinate."""
-    labels = {f"error_{name}": f"√n·(θ̂ − θ₀)[{name}]" for name in kernel.coordinates}
-    if isinstance(covariance, NoLimit):
-        limit, margins = covariance, [covariance] * len(labels)
-    else:
-        margins = [stats.norm(scale=std) for std in np.sqrt(covariance.diagonal())]
-        limit = NormalVector(covariance) if labels else margins[0]
-    return estimator(
-        kernel,
-        parameters,
-        rate=math.sqrt(n),
-        limit=limit,
-        symbols=("√n", "θ̂ − θ₀"),
-        limits=dict(zip(labels, margins, strict=False)),
-        labels=labels,
-        name="m_estimator",
-        n=n,
-        **cost,
-    )
-
-
-@functools.lru_cache(maxsize=256)
-def _theory(built_in: Any, family: Family, member: Any, start: Any, constants: Any) -> Sandwich:
-    """The same at every n of a sweep."""
-    return sandwich(_compiled(built_in), family.scipy(*member), np.array(start), *constants)
-
-
-@functools.cache
-def _compiled(built_in: Huber | Likelihood) -> Criterion:
-    return Criterion(built_in.loss)
+    return with_sandwich(n, kernel, parameters, theory.covariance, work=200 * n)

@@ -37,8 +37,8 @@ class Family:
         """The log density of any member: −∞ outside its support."""
         *shapes, loc, scale = (parameters[name] for name in self.parameters)
         z = (x - loc) / scale
-        inside = self.log_density(z, *shapes) - jnp.log(scale)
-        return jnp.where((z < self.scipy.a) | (z > self.scipy.b), -jnp.inf, inside)
+        is_outside = (z < self.scipy.a) | (z > self.scipy.b)
+        return jnp.where(is_outside, -jnp.inf, self.log_density(z, *shapes) - jnp.log(scale))
 
 
 @dataclass(frozen=True)

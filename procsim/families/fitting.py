@@ -58,9 +58,7 @@ def require_fit(family: Family, n: int, given: dict[str, float], free: Collectio
     least = len(free)
     if family.name in ("cauchy", "student_t") and len(free) == 2:
         if (df := given.get("df", 1)) < 1:
-            raise InputError(
-                "with df under 1, estimate loc or scale: together they have no one fit"
-            )
+            raise InputError("with df under 1, loc and scale cannot both be estimated")
         least += df == 1
     if n < least:
         raise InputError(f"estimating {' and '.join(free)} needs n of at least {least}, not {n}")

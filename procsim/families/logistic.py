@@ -4,7 +4,9 @@ import jax.numpy as jnp
 from jax import Array
 from scipy import stats
 
-from procsim.families.base import Family
+from procsim.families.base import Family, Parameters
+from procsim.kernels.location import logistic_location
+from procsim.kernels.sample import Sample
 from procsim.kernels.variates import Variates
 
 
@@ -17,4 +19,11 @@ def _log_density(x: Array) -> Array:
     return -2 * jnp.logaddexp(x / 2, -x / 2)
 
 
-logistic = Family("logistic", stats.logistic, _draw, _log_density)
+def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters | None:
+    if free != ("loc",):
+        return None
+    start = jnp.full(sample.replicates, given["loc"])
+    return {"loc": logistic_location(sample, given["scale"], start)}
+
+
+logistic = Family("logistic", stats.logistic, _draw, _log_density, _fit)

@@ -1,5 +1,6 @@
-"""Huber's and Cauchy's estimates of location: global minimisers, or NaN."""
+"""Huber's, the logistic and the Cauchy estimates of location: global minimisers, or NaN."""
 
+from collections.abc import Callable
 from typing import Any
 
 import jax.numpy as jnp
@@ -15,37 +16,56 @@ _LEAST_CURVATURE, _THIRD = -1 / 4, 2.92
 
 
 def huber_location(sample: Sample, cutoff: Array, start: Array) -> Array:
-    """The root of Σ clip(x − θ, ±cutoff), or the middle of an interval of roots.
-
-    The sum is piecewise linear, so Newton's method ends on the root. A bracket keeps it safe.
-    """
+    """The root of Σ clip(x − θ, ±cutoff), or the middle of an interval of roots."""
+    unit = 1 / cutoff
 
     def terms(x: Array, theta: Array) -> tuple[Array, Array]:
-        return jnp.clip(x - theta, -cutoff, cutoff), (abs(x - theta) < cutoff).astype(float)
+        z = x - theta
+        return jnp.clip(z * unit, -1, 1), jnp.where(abs(z) < cutoff, unit, 0)
 
-    def advance(state: Any) -> Any:
-        turn, done, theta, low, high, reach, inside = state
-        pull, share = sample.mean(terms, theta)
-        low, high = jnp.where(pull > 0, theta, low), jnp.where(pull < 0, theta, high)
-        step = jnp.where(abs(pull) < 1e-15 * cutoff * (share == 0), 0, pull / share)
-        trial = theta + jnp.clip(step, -reach, reach)
-        tolerance = 1e-13 * (1 + abs(theta))
-        arrived = abs(step) < tolerance
-        trial = jnp.where(arrived | ((low < trial) & (trial < high)), trial, (low + high) / 2)
-        theta, inside = jnp.where(done, theta, trial), jnp.where(done, inside, share * sample.n)
-        done |= arrived | (high - low < tolerance) | jnp.isnan(theta)
-        return turn + 1, done, theta, low, high, 2 * reach, inside
-
-    far = jnp.full_like(start, np.inf)
-    state = 0, far < 0, start, -far, far, 2 + cutoff, far
-    _, done, theta, *_, inside = lax.while_loop(_unfinished, advance, state)
+    # The sum is piecewise linear, so Newton's method ends on the root.
+    theta, slope = _root(sample, terms, start, 1e-13)
 
     def centred() -> Array:
         count, last, following = sample.around(theta)
         is_flat = (2 * count == sample.n) & (following - last > 2 * cutoff)
         return jnp.where(is_flat, (last + following) / 2, theta)
 
-    return jnp.where(done, lax.cond(jnp.any(inside < 1.5), centred, lambda: theta), np.nan)
+    return lax.cond(jnp.any(slope * cutoff * sample.n < 1.5), centred, lambda: theta)
+
+
+def logistic_location(sample: Sample, scale: Array, start: Array) -> Array:
+    """The root of Σ tanh((x − θ)/(2·scale))."""
+
+    def terms(x: Array, theta: Array) -> tuple[Array, Array]:
+        score = jnp.tanh(x * (0.5 / scale) - theta)
+        return score, 1 - score * score
+
+    return 2 * scale * _root(sample, terms, start / (2 * scale), 1e-7)[0]
+
+
+def _root(
+    sample: Sample, terms: Callable[..., Any], start: Array, last_step: float
+) -> tuple[Array, Array]:
+    """Newton's method in a bracket. `terms` gives a score in [−1, 1], and how fast it falls."""
+
+    def advance(state: Any) -> Any:
+        turn, done, theta, low, high, reach, old_slope = state
+        pull, slope = sample.mean(terms, theta)
+        low, high = jnp.where(pull > 0, theta, low), jnp.where(pull < 0, theta, high)
+        step = jnp.where(pull == 0, 0, pull / slope)
+        trial = theta + jnp.clip(step, -reach, reach)
+        rounding = 1e-15 * (1 + abs(theta))
+        arrived = abs(step) < last_step + rounding
+        trial = jnp.where(arrived | ((low < trial) & (trial < high)), trial, (low + high) / 2)
+        theta, slope = jnp.where(done, theta, trial), jnp.where(done, old_slope, slope)
+        done |= arrived | (high - low < rounding) | jnp.isnan(theta)
+        return turn + 1, done, theta, low, high, 2 * reach, slope
+
+    far = jnp.full_like(start, np.inf)
+    state = 0, far < 0, start, -far, far, 2.0, far
+    _, done, theta, *_, slope = lax.while_loop(_unfinished, advance, state)
+    return jnp.where(done, theta, np.nan), slope
 
 
 def cauchy_location(sample: Sample, scale: Array, start: Array) -> Array:

@@ -13,6 +13,7 @@ Expansion = tuple[Array, Point, list[Point]]  # value, gradient and Hessian
 
 _MOST_STEPS = 200
 _LAST_STEP = 1e-7  # it leaves an error of about its square
+_SAFE_STEP = 1e-5  # so short that the change of value may be lost in rounding
 _ROUNDING = 1e-13  # of a value
 
 
@@ -43,8 +44,8 @@ def minimise(expand: Callable[[Point], Expansion], start: Point) -> Point:
         cut = jnp.where(length > radius, radius / length, 1)
         trial = [x + cut * dx for x, dx in zip(point, step, strict=True)]
         new_value, gradient, hessian = expand(trial)
-        falls = ~done & (new_value <= value + _ROUNDING * (1 + abs(new_value)))
-        falls &= jnp.isfinite(new_value)
+        falls = (new_value <= value + _ROUNDING * (1 + abs(new_value))) | (length < _SAFE_STEP)
+        falls &= ~done & jnp.isfinite(new_value)
         point, value, step = jax.tree.map(
             lambda new, old: jnp.where(falls, new, old),
             (trial, new_value, _downhill(gradient, hessian)),

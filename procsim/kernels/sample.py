@@ -1,4 +1,4 @@
-"""A sample for each replicate of a tile, read in passes. A short one is held, a long one redrawn."""
+"""A tile's samples, read in passes. A short one is held, and a long one drawn again."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

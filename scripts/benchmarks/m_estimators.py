@@ -24,27 +24,49 @@ def huber(rng, reps, n, cutoff=1.345):
             return theta
 
 
-def cauchy(rng, reps, n):
-    """A local maximum only, by Newton's method from the truth. procsim proves its own global."""
+def local_cauchy(rng, reps, n):
+    """A local maximum only, by Newton's method from the truth: not always the MLE."""
     x, theta = np.tan(np.pi * (rng.random((reps, n)) - 0.5)), np.zeros((reps, 1))
     while True:
         z = x - theta
         weight = 1 / (1 + z * z)
-        curvature = 2 * np.vecdot(weight, weight) - weight.sum(axis=1)
-        step = np.vecdot(z, weight) / np.maximum(curvature, n / 16)
+        curvature = 2 * _dot(weight, weight) - weight.sum(axis=1)
+        step = _dot(z, weight) / np.maximum(curvature, n / 16)
         theta += step[:, None]
         if abs(step).max() < 1e-8:
-            return theta
+            return theta, z, 2 * curvature / n
+
+
+def cauchy(rng, reps, n):
+    """With procsim's proof that the maximum is global. Where that fails it only says so."""
+    theta, residuals, curvature = local_cauchy(rng, reps, n)
+    least, beaten = np.log(1 + residuals**2).mean(axis=1), np.zeros(reps, bool)
+    for side in (1, -1):
+        rows, z = np.arange(reps), side * residuals - curvature[:, None]
+        while rows.size:
+            square = 1 + z * z
+            loss = np.log(square)
+            room = loss.mean(axis=1) - least[rows]
+            beaten[rows] |= room < 1e-9
+            going = (room >= 1e-9) & (_dot(loss, z < 0) / n < least[rows])
+            rows, z = rows[going], z[going]
+            slope = -2 * (z / square[going]).mean(axis=1)
+            z -= 4 * (slope + np.sqrt(slope**2 + room[going] / 2))[:, None]
+    return theta, beaten
 
 
 def logistic(rng, reps, n):
     half, theta = rng.logistic(scale=0.5, size=(reps, n)), np.zeros((reps, 1))
     while True:
         score = np.tanh(half - theta)
-        step = score.sum(axis=1) / (n - np.vecdot(score, score))
+        step = score.sum(axis=1) / (n - _dot(score, score))
         theta += step[:, None]
         if abs(step).max() < 1e-7:
             return 2 * theta
+
+
+def _dot(a, b):
+    return np.einsum("ij,ij->i", a, b)  # BLAS would start threads of its own
 
 
 _ARGUMENTS = {

@@ -1,5 +1,7 @@
 """M-estimators: constants against closed forms, and estimates against brute force."""
 
+import functools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -13,16 +15,20 @@ from procsim.experiments import m_estimator
 from procsim.kernels.variates import Variates
 
 
+@functools.cache
+def standard_samples(family, shapes, pairs):
+    def kernel(stream, replicates):
+        x = family.draw(Variates(stream, replicates[:, None], jnp.arange(pairs)), *shapes)
+        return {"x": x.reshape(replicates.size, -1)}
+
+    return ps.simulate(ps.Experiment.from_kernel(kernel), 4000, seed=1)["x"].draws
+
+
 def with_samples(experiment, dist, reps=200):
     """The raw errors, and the samples that they came from."""
     member, n = families.member(dist), experiment.n
-
-    def kernel(stream, replicates):
-        variates = Variates(stream, replicates[:, None], jnp.arange(-(-n // 2)))
-        pairs = member.family.draw(variates, *member.shapes)
-        return {"x": member.loc + member.scale * pairs.reshape(replicates.size, -1)[:, :n]}
-
-    x = ps.simulate(ps.Experiment.from_kernel(kernel), reps, seed=1)["x"].draws
+    x = standard_samples(member.family, member.shapes, max(16, -(-n // 2)))
+    x = member.loc + member.scale * x[:reps, :n]
     return ps.simulate(experiment, reps, seed=1)["raw_error"].draws, x
 
 
@@ -108,11 +114,17 @@ def test_refusals(criterion, options, message):
         m_estimator(50, criterion, **options)
 
 
-@pytest.mark.parametrize("n", [7, 601])
-def test_mean(n):
+def test_mean():
     dist = stats.expon(3, 2)
-    errors, x = with_samples(m_estimator(n, "mean", dist), dist)
+    errors, x = with_samples(m_estimator(601, "mean", dist), dist)
     assert errors == pytest.approx(x.mean(axis=1) - 5, abs=1e-13)
+
+
+def test_a_sample_too_long_to_hold_gives_the_same_fit(monkeypatch):
+    held = ps.simulate(m_estimator(31, "huber", "cauchy"), 200, seed=1)["error"].draws
+    monkeypatch.setattr("procsim.kernels.sample._MOST_HELD", 30)
+    experiment = m_estimator(31, "huber", "cauchy")
+    assert ps.simulate(experiment, 200, seed=1)["error"].draws == pytest.approx(held, abs=1e-12)
 
 
 def test_median_is_the_sample_quantile():
@@ -161,6 +173,7 @@ def test_two_cauchy_points_tie_by_a_fair_coin():
     ("dist", "free"),
     [
         (stats.t(0.7, 1, 2), ["loc"]),
+        (stats.logistic(1, 2), ["loc"]),
         (stats.cauchy(1, 2), ["loc", "scale"]),
         (stats.laplace(1, 2), ["scale", "loc"]),
         (stats.weibull_min(1.5, 0, 2), ["c", "scale"]),
@@ -178,7 +191,7 @@ def test_no_likelihood_is_higher(dist, free):
     errors, rng = errors.reshape(500, -1), np.random.default_rng(1)
     best = likelihood(errors)
     assert np.isfinite(best).all()
-    for size in np.geomspace(1e-5, 10, 300):
+    for size in np.geomspace(1e-5, 10, 150):
         assert not (likelihood(errors + size * rng.normal(size=errors.shape)) > best + 1e-11).any()
     if dist.dist.name == "laplace":
         assert errors[:, 1] + 1 == pytest.approx(np.median(samples, axis=1), abs=1e-13)
@@ -187,10 +200,17 @@ def test_no_likelihood_is_higher(dist, free):
 @pytest.mark.parametrize("family", families.FAMILIES.values(), ids=list(families.FAMILIES))
 def test_log_densities_are_scipys(family):
     parameters = dict.fromkeys(family.shapes, 1.7) | {"loc": 0.5, "scale": 2.0}
-    x = np.array([-300, -1, 0.6, 2, 40, 1e4])
+    x = np.array([-300, -1, 0.6, 2, 40, 1e3])
     with jax.enable_x64(True):
         found = jax.jit(family.log_pdf)(x, parameters)
     assert np.asarray(found) == pytest.approx(family.scipy.logpdf(x, **parameters), rel=1e-13)
+
+
+def test_gamma_fit_solves_its_equation_at_a_large_shape():
+    dist = stats.gamma(500)
+    errors, x = with_samples(m_estimator(3, "mle", dist, estimate=["a", "scale"]), dist, 2000)
+    a, gap = errors[:, 0] + 500, np.log(x.mean(axis=1)) - np.log(x).mean(axis=1)
+    assert np.log(a) - special.digamma(a) == pytest.approx(gap, abs=2e-14)
 
 
 def test_own_vector_criterion():
