@@ -20,6 +20,7 @@ PARABOLA_REACH = 3.0  # Chernoff's law has 3e-12 beyond ±3
 PARABOLA_CELLS = 28  # on each side; the bias falls as their number to the power 3.5
 _WIDENING = 0.7  # cells are even up to about this far from 0, and then grow in proportion
 _CELLS, _PLACE, _SHIFT = range(3)  # substreams
+_State = tuple[Array, Array, Array]  # the walk, its highest maximum so far, and the cell of that
 
 
 class Summit(NamedTuple):
@@ -78,7 +79,7 @@ def over_broken_line(
 def _climb(stream: Stream, replicates: Array, knots: Knots, cells: int) -> tuple[Summit, Array]:
     """Walk out from 0 on both sides, draw each cell's maximum, and place the highest."""
 
-    def step(state: tuple[Array, ...], k: Array) -> tuple[tuple[Array, ...], Array]:
+    def step(state: _State, k: Array) -> tuple[_State, Array]:
         start, best, winner = state
         (near, low), (far, high) = knots(k), knots(k + 1)
         normals, exponentials = _variates(stream, replicates, k)
@@ -87,7 +88,6 @@ def _climb(stream: Stream, replicates: Array, knots: Knots, cells: int) -> tuple
         return (end, jnp.maximum(best, top), jnp.where(top > best, k, winner)), end
 
     origin = jnp.broadcast_to(knots(jnp.int32(0))[1], (2, replicates.size))
-    first: tuple[Array, ...]
     first = origin, jnp.full_like(origin, -np.inf), jnp.zeros(origin.shape, np.int32)
     (_, best, winner), ends = lax.scan(step, first, jnp.arange(cells, dtype=np.int32))
     values = jnp.concatenate([origin[None], ends])

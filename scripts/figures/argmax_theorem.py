@@ -18,7 +18,7 @@ def draw(effort: float) -> Figure:
         criterion, limit, law = row.subplots(1, 3)
         limit.sharey(criterion)
         result = ps.simulate(estimator(300, grid=401), 5, seed=1)
-        ps.plot.argmax(result, count=5, ax=(criterion, limit))
+        ps.plot.argmax(result, count=5, seed=2, ax=(criterion, limit))
         criterion.set_ylabel("localised criterion")
         ps.plot.law(ps.simulate(estimator(300), 4e4 * effort, seed=1)["error"], ax=law)
     figure.suptitle("The localised criterion converges, and its argmax follows")
