@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any
 
+import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from numpy.polynomial import chebyshev, polynomial
@@ -16,12 +17,11 @@ from procsim.checks import InputError
 from procsim.engine.experiment import Experiment, NoLimit
 from procsim.engine.tracing import Kernel
 from procsim.experiments._estimator import estimator
-from procsim.kernels import tabulated
-from procsim.kernels.tabulated import _CELLS_PER_UNIT, _DEGREE
 from procsim.laws import chernoff
 
 Function = Callable[[Any], Any]
 _REACH = 36  # of the log odds: as near to 1 as a float64 goes
+_CELLS_PER_UNIT, _DEGREE = 32, 7
 _PROBES = np.union1d(logit(np.arange(1, 2**12) / 2**12), np.linspace(-25, 25, 2**10))
 
 
@@ -85,7 +85,16 @@ def quantile_table(dist: Any, name: str) -> np.ndarray:
 
 
 def quantile(table: Array, u: Array) -> Array:
-    return table[0] + (table[1] - table[0]) * u if table.ndim == 1 else tabulated.quantile(table, u)
+    if table.ndim == 1:
+        return table[0] + (table[1] - table[0]) * u
+    cells = table.shape[1]
+    place = jnp.clip(jnp.log(u / jnp.maximum(1 - u, 0)) * _CELLS_PER_UNIT + cells // 2, 0, cells)
+    cell = jnp.minimum(place.astype(np.int32), cells - 1)
+    # A slice of the table would count as each replicate's memory, and shrink the tile.
+    value = jnp.zeros_like(u)
+    for power in range(_DEGREE, -1, -1):
+        value = value * (place - cell) + table.at[power, cell].get(mode="promise_in_bounds")
+    return value
 
 
 def _slope(curve: Function, at: float, step: float) -> float | None:
