@@ -92,4 +92,6 @@ def _distribution(name: str) -> Callable[..., Any]:
 
 
 # For each parameter that takes a call: from the name called, to the function to call.
-_MAKERS: dict[str, Callable[[str], Callable[..., Any]]] = {"dist": _distribution}
+_MAKERS: dict[str, Callable[[str], Callable[..., Any]]] = dict.fromkeys(
+    ("dist", "design", "inspection"), _distribution
+)

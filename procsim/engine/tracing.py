@@ -58,6 +58,7 @@ _RULES: tuple[tuple[type[Exception], str, str], ...] = (
         "the key is for the functions of jax.random alone",
     ),
 )
+_TRACED_TILE = 127  # a prime, so that an array's size tells whether it grows with the tile
 _WHILE_TURNS = 32  # a guess, like the weight below; they only size blocks
 _SORT_WEIGHT = 100
 
@@ -112,18 +113,18 @@ def named(outputs: Any) -> dict[str, Array]:
 def _trace(kernel: Kernel, signature: tuple[tuple[str, Any], ...]) -> Outline:
     shapes = {}
 
-    def one_replicate(key: Any, replicates: Array, parameters: dict[str, Array]) -> Any:
+    def one_tile(key: Any, replicates: Array, parameters: dict[str, Array]) -> Any:
         outputs = named(kernel(Stream(key), replicates, **parameters))
         for name, value in outputs.items():
-            if value.shape[:1] != (1,):
+            if value.shape[:1] != (_TRACED_TILE,):
                 raise InputError(f"output {name!r} must have one row for each replicate")
             shapes[name] = value.shape[1:]
         return outputs
 
-    key, replicates = (np.uint32(0), np.uint32(0)), np.zeros(1, np.uint64)
+    key, replicates = (np.uint32(0), np.uint32(0)), np.zeros(_TRACED_TILE, np.uint64)
     try:
         with our_settings():
-            traced = jax.make_jaxpr(one_replicate)(key, replicates, dict(signature))
+            traced = jax.make_jaxpr(one_tile)(key, replicates, dict(signature))
     except (TypeError, IndexError) as error:
         for kind, words, rule in _RULES:
             if isinstance(error, kind) and re.search(words, str(error)):
@@ -132,9 +133,10 @@ def _trace(kernel: Kernel, signature: tuple[tuple[str, Any], ...]) -> Outline:
     memory, work = 8, 1
     for equation, turns in _equations(traced.jaxpr):
         arrays = [var.aval for var in equation.outvars if hasattr(var.aval, "shape")]
-        memory = max([memory, *(array.size * array.dtype.itemsize for array in arrays)])
+        arrays = [array for array in arrays if array.size % _TRACED_TILE == 0]
+        memory = max([memory, *(x.size * x.dtype.itemsize // _TRACED_TILE for x in arrays)])
         weight = _SORT_WEIGHT if equation.primitive.name == "sort" else 1
-        work += turns * weight * sum(array.size for array in arrays)
+        work += turns * weight * sum(array.size for array in arrays) // _TRACED_TILE
     return Outline(shapes, memory, work, _digest(traced))
 
 

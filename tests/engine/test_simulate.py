@@ -147,6 +147,13 @@ def test_an_experiment_can_say_why_it_has_no_limit():
         ps.compare(law)
 
 
+def test_a_table_that_all_replicates_share_does_not_shrink_the_tile():
+    def kernel(stream, replicates, table):
+        return {"x": (2 * table)[replicates % table.size]}
+
+    assert ps.Experiment.from_kernel(kernel, {"table": np.ones(10**5)}).outline.memory == 8
+
+
 def test_standard_errors_cover():
     reps, runs = 4000, 1000
     x = ps.simulate(BASIC, reps * runs, seed=4, draws=reps * runs)["exponential"].draws
