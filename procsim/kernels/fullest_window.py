@@ -8,9 +8,11 @@ sweep jumps past them all. Otherwise the looser range is halved. No chance enter
 
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
+from jax.experimental.xla_metadata import set_xla_metadata
 
 from procsim.kernels.rank_tree import RankTree, between, bit_length
 from procsim.kernels.route import Route, current_device, route_for
@@ -20,6 +22,8 @@ from procsim.kernels.segments import LARGEST_SAMPLE
 _ORIGIN = (LARGEST_SAMPLE + 1).bit_length() + 1  # the slot of rank 0
 _SPARE = _ORIGIN + 1  # written by lanes that halve nothing
 _SLOTS = _SPARE + 1
+# Compiles the loop whole. JAX 0.10 would dispatch each operation of a step, at ten times the cost.
+_ONE_FUNCTION = {"xla_cpu_small_call": "true", "inlineable": "false"}
 
 
 class _Sweep(NamedTuple):
@@ -89,7 +93,10 @@ def fullest_window(tree: RankTree, length: Array | float, guess: Array) -> tuple
     known = jnp.stack([roots, tree.quantile(roots)], axis=1)
     level = ones * tree.height
     start = _Sweep(ones, 1 + span, level, level, jnp.zeros(lanes.size), ones, known)
-    end = lax.while_loop(lambda sweep: jnp.any(sweep.j <= tree.n), step, start)
+    run = jax.jit(lambda start: lax.while_loop(lambda s: jnp.any(s.j <= tree.n), step, start))
+    is_scalar = tree.stream.route is Route.CPU and lanes.size == 1  # it fails on wider tiles
+    with set_xla_metadata(**(_ONE_FUNCTION if is_scalar else {})):
+        end = run(start)
     ranks = end.winner + (span + end.best.astype(np.int64)) * jnp.arange(2)[:, None]
     first, last = tree.quantile(tree.uniform_at(ranks))
     return first, last
