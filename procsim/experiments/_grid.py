@@ -17,6 +17,11 @@ def grid_points(grid: Any, dist: Any) -> Floats:
     return dist.ppf(grid_times(grid, ends=is_bounded)) if _is_count(grid) else _array(grid)
 
 
+def grid_around(grid: Any, centre: float, reach: float) -> Floats:
+    """An array as it stands, or that many points, evenly spaced within `reach` of `centre`."""
+    return centre + reach * (2 * grid_times(grid) - 1) if _is_count(grid) else _array(grid)
+
+
 def grid_times(grid: Any, ends: bool = True) -> Floats:
     """An array of times in [0, 1], or that many, evenly spaced. `ends` allows 0 and 1."""
     if _is_count(grid):

@@ -4,24 +4,21 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from scipy.differentiate import derivative
 from scipy.special import expit
 
 from procsim import families
 from procsim.checks import InputError
 from procsim.engine.experiment import NoLimit
+from procsim.experiments._slope import one_sided_slope
 from procsim.kernels.tabulated import tabulate
 
 _TAILS = expit(np.linspace(-12, 0, 193))[:-1]
-_STEPS = 0.01 ** np.arange(8)  # for a feature of any size near the edge
 _TOLERANCE = 1e-5  # of the slope, relative
 
 
 def symmetric_unimodal(dist: Any) -> tuple[Any, float]:
     """The standard member of a `dist=` argument's family, and the argument's scale."""
-    frozen = families.continuous(dist)
-    *shapes, _, scale = families._parameters(frozen).values()
-    law = frozen.dist(*shapes)
+    law, scale = families.standardised(dist)
     lower, upper = law.ppf(_TAILS), law.isf(_TAILS)
     heights = law.pdf(lower)
     is_symmetric = abs(lower + upper - 2 * law.median()) <= 1e-8 * (upper - lower)
@@ -30,14 +27,16 @@ def symmetric_unimodal(dist: Any) -> tuple[Any, float]:
         raise InputError(
             f"dist must be symmetric and unimodal; this {law.dist.name} is not {fault}"
         )
-    return law, float(scale)
+    return law, scale
 
 
 def centred_table(law: Any) -> np.ndarray:
     """The quantiles of X − θ₀. The upper half mirrors the lower, which SciPy computes better."""
     centre = law.median()
     mirrored = SimpleNamespace(
-        ppf=lambda u: law.ppf(u) - centre, isf=lambda u: centre - law.ppf(u), args=law.args
+        ppf=lambda u: law.ppf(u) - centre,
+        isf=lambda u: centre - law.ppf(u),
+        cdf=lambda x: law.cdf(centre + x),
     )
     return tabulate(mirrored, np.array([0.5]))
 
@@ -51,10 +50,9 @@ def edge_constants(law: Any, scale: float, half_width: float) -> tuple[float, fl
     if edge >= end or height < 1e-300:
         return NoLimit("the density vanishes beyond the window's edges; try a smaller half_width")
     reach = min(max(width, law.isf(0.25) - law.median()), end - edge)
-    (outer, error), (inner, inner_error) = (
-        _log_slope(law, edge, reach),
-        _log_slope(law, edge, -width),
-    )
+    size = 1 + abs(np.log(height))
+    outer, error = one_sided_slope(law.logpdf, edge, reach, size)
+    inner, inner_error = one_sided_slope(law.logpdf, edge, -width, size)
     if not abs(outer - inner) <= _TOLERANCE * abs(outer) + 10 * (error + inner_error):
         return NoLimit("the density has a corner at the window's edges")
     if not error < -_TOLERANCE * outer:
@@ -63,15 +61,3 @@ def edge_constants(law: Any, scale: float, half_width: float) -> tuple[float, fl
             "errors are measured from the centre of symmetry"
         )
     return (2 * height / scale) ** 0.5, -height * outer / scale**2
-
-
-def _log_slope(law: Any, x: float, reach: float) -> tuple[float, float]:
-    """The log density's slope and its error, from the side of x that `reach` points to."""
-    steps = abs(reach) / 4 * _STEPS
-    with np.errstate(all="ignore"):
-        found = derivative(
-            law.logpdf, x, initial_step=steps, step_direction=np.sign(reach), maxiter=3
-        )
-        rounding = 1e-13 * (1 + abs(law.logpdf(x))) / steps
-    errors = np.nan_to_num(found.error + rounding, nan=np.inf)
-    return float(found.df[errors.argmin()]), float(errors.min())

@@ -16,7 +16,7 @@ from procsim.checks import InputError, choose, positive
 from procsim.engine.compiling import our_settings
 from procsim.engine.experiment import Experiment
 from procsim.experiments._drift import Drift, outward
-from procsim.experiments._grid import grid_points
+from procsim.experiments._grid import grid_around
 from procsim.kernels import summit
 from procsim.kernels.stream import Stream
 from procsim.laws._exact import Floats
@@ -74,7 +74,7 @@ def brownian_argmax(
     surveyed, times, slots, grids = Drift.survey(standard), np.zeros(0), {}, {}
     if grid is not None:
         span = float(f"{surveyed.reach(2.7):.1g}") * units["time"]
-        times = grid_points(grid, stats.uniform(surveyed.peak * units["time"] - span, 2 * span))
+        times = grid_around(grid, surveyed.peak * units["time"], span)
     knots = surveyed.knots(times / units["time"])
     table, places = outward(knots)
     if grid is not None:

@@ -15,6 +15,7 @@ from procsim.experiments._window import random_window
 from procsim.kernels.minorant import Diagram, segments_for
 from procsim.kernels.segments import LARGEST_SAMPLE
 from procsim.kernels.stream import Stream
+from procsim.kernels.tabulated import quantile, tabulate
 from procsim.kernels.variates import Variates
 
 
@@ -34,10 +35,7 @@ def current_status(
     truth, fraction = dist.cdf(at), inspection.cdf(at)
 
     first, size = random_window(n, fraction, lambda u: dist.cdf(inspection.ppf(u)), _cumulant)
-    tables = {
-        "events": _monotone.quantile_table(dist, "dist"),
-        "times": _monotone.quantile_table(inspection, "inspection"),
-    }
+    tables = {"events": tabulate(dist), "times": tabulate(inspection, name="inspection")}
     # F and F − 1 have one derivative, and the nearer to 0 has more digits.
     curve = dist.cdf if truth < 0.5 else dist.sf
     return _monotone.cube_root(
@@ -72,7 +70,7 @@ class _CurrentStatus:
         times: Array,
     ) -> dict[str, Array]:
         def status(v: Array, u: Array, _: Array) -> Array:
-            return _monotone.quantile(events, v) <= _monotone.quantile(times, u)
+            return quantile(events, v) <= quantile(times, u)
 
         uniforms = Diagram.flat(stream, replicates, size, self.segments).ordered_uniforms(first, n)
         last = uniforms.last_up_to(fraction)

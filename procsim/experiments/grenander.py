@@ -16,6 +16,7 @@ from procsim.experiments._window import random_window
 from procsim.kernels.minorant import Diagram, segments_for
 from procsim.kernels.segments import LARGEST_SAMPLE
 from procsim.kernels.stream import Stream
+from procsim.kernels.tabulated import quantile, tabulate
 
 
 def grenander(n: int, dist: Any = "exponential", at: float = 1) -> Experiment:
@@ -35,7 +36,7 @@ def grenander(n: int, dist: Any = "exponential", at: float = 1) -> Experiment:
         raise InputError(f"dist's density is infinite at {at:g}; choose a larger value for at")
 
     first, size = random_window(n, fraction, lambda u: 1 / dist.pdf(dist.ppf(u)), _cumulant)
-    model = {"truth": truth, "fraction": fraction, "table": _monotone.quantile_table(dist, "dist")}
+    model = {"truth": truth, "fraction": fraction, "table": tabulate(dist)}
     return _monotone.cube_root(
         _Grenander(segments_for(size)),
         {"n": n, "first": first, "size": size, **model},
@@ -70,5 +71,5 @@ class _Grenander:
         uniforms = Diagram.flat(stream, replicates, size, self.segments).ordered_uniforms(first, n)
         below = uniforms.last_up_to(fraction)
         # Reflected, the concave majorant of Fₙ is the convex minorant of the order statistics.
-        spacing = uniforms.mapped(lambda u: _monotone.quantile(table, u)).minorant_slope(below)
+        spacing = uniforms.mapped(lambda u: quantile(table, u)).minorant_slope(below)
         return {"raw_error": jnp.where(first + below < n, 1 / (n * spacing), 0) - truth}

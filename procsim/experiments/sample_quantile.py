@@ -13,10 +13,10 @@ from procsim import families
 from procsim.checks import InputError, probability, whole_number
 from procsim.engine.experiment import Experiment, NoLimit
 from procsim.experiments._estimator import estimator
-from procsim.experiments._grid import grid_points, in_steps
-from procsim.kernels.local_quantile import quantile_at, tabulate_near
+from procsim.experiments._grid import grid_around, in_steps
 from procsim.kernels.order_statistic import OrderStatistic
 from procsim.kernels.stream import Stream
+from procsim.kernels.tabulated import quantile_at, tabulate_near
 from procsim.laws._gaussian_process import random_line
 
 _LARGEST_SAMPLE = 10**15  # ranks have to be whole numbers in float64
@@ -36,9 +36,7 @@ def sample_quantile(
     A count of points spans three standard deviations of the limit on each side.
     """
     n, q = whole_number(n, "n", most=_LARGEST_SAMPLE), probability(q, "q")
-    law = families.continuous(dist)
-    *shapes, _, scale = families._parameters(law).values()
-    standard, rate = law.dist(*shapes), np.sqrt(n)
+    (standard, scale), rate = families.standardised(dist), np.sqrt(n)
     rank = np.ceil(in_steps(np.array(q), n, q))
     truth, noise = quantile_at(standard, q, 0), np.sqrt(q * (1 - q))
 
@@ -51,7 +49,7 @@ def sample_quantile(
         # Where there is no limit, the quantiles a standard error either side of q set the span.
         either_side = quantile_at(standard, q, np.array([-1, 1]) / max(noise * rate, 1))
         deviation = noise / density if density else scale * rate * np.ptp(either_side) / 2
-        h = grid_points(grid, stats.uniform(-1, 2)) * (3 * deviation if np.isscalar(grid) else 1)
+        h = grid_around(grid, 0, 3 * deviation)
         line = random_line("random line plus parabola", h, noise, -density * h**2 / 2)
         local = {
             "limits": {"path": line if density else absent},
@@ -65,7 +63,7 @@ def sample_quantile(
     table = tabulate_near(standard, q, n, int(rank), span if h.size else h)
     return estimator(
         _SampleQuantile(),
-        {"n": float(n), "rank": rank, "q": q, "scale": float(scale), "table": table, "at": offsets},
+        {"n": float(n), "rank": rank, "q": q, "scale": scale, "table": table, "at": offsets},
         rate=rate,
         limit=limit,
         symbols=("√n", "θ̂ − θ"),

@@ -6,13 +6,12 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from procsim import laws
 from procsim.checks import positive, whole_number
 from procsim.engine.experiment import Experiment, NoLimit
 from procsim.experiments._estimator import estimator
-from procsim.experiments._grid import grid_points
+from procsim.experiments._grid import grid_around
 from procsim.experiments._unimodal import centred_table, edge_constants, symmetric_unimodal
 from procsim.kernels.fullest_window import effort, fullest_window
 from procsim.kernels.rank_tree import RankTree
@@ -42,7 +41,7 @@ def window_mode(
     parameters = {"n": n, "table": scale * centred_table(law), "half_width": half_width}
     path: dict[str, Any] = {}
     if grid is not None:
-        h = grid_points(grid, stats.uniform(-2 * spread, 4 * spread))
+        h = grid_around(grid, 0, 2 * spread)
         parameters["shifts"] = np.r_[0, h / rate]
         limit = two_sided_motion("a·W(h) − b·h²", h, a, -b * h**2) if b else edge
         label = "n^(2/3)·(Mₙ(θ₀ + h/n^(1/3)) − Mₙ(θ₀))"

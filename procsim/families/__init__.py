@@ -57,7 +57,7 @@ def continuous(dist: Any) -> Any:
             "dist must be a family's name or a frozen continuous SciPy distribution, such as "
             f"scipy.stats.norm(0, 2), not a value of type {type(dist).__name__}"
         )
-    parameters = _parameters(dist)
+    parameters = parameters_of(dist)
     are_finite = all(isinstance(x, Real) and math.isfinite(x) for x in parameters.values())
     if not are_finite or math.isnan(dist.support()[0]):
         given = ", ".join(f"{name}={value}" for name, value in parameters.items())
@@ -73,11 +73,18 @@ def member(dist: Any) -> Member:
         raise InputError(
             f"{frozen.dist.name} is not a built-in family; choose from {', '.join(FAMILIES)}"
         )
-    *shapes, loc, scale = map(float, _parameters(frozen).values())
+    *shapes, loc, scale = map(float, parameters_of(frozen).values())
     return Member(family, tuple(shapes), loc, scale)
 
 
-def _parameters(frozen: Any) -> dict[str, Any]:
+def standardised(dist: Any) -> tuple[Any, float]:
+    """A `dist=` argument of any continuous family with loc 0 and scale 1, and the scale it had."""
+    frozen = continuous(dist)
+    *shapes, _, scale = parameters_of(frozen).values()
+    return frozen.dist(*shapes), float(scale)
+
+
+def parameters_of(frozen: Any) -> dict[str, Any]:
     """The shapes, loc and scale, in that order, however they were passed."""
     defaults = dict.fromkeys(shape_names(frozen.dist)) | {"loc": 0, "scale": 1}
     return defaults | dict(zip(defaults, frozen.args, strict=False)) | frozen.kwds

@@ -1,6 +1,6 @@
 """One order statistic of a sample of any size, and its neighbours outward from it.
 
-A uniform U is held as its offset logit(U) − logit(q), which `local_quantile` turns into data.
+A uniform U is held as its offset logit(U) − logit(q), which `tabulated` turns into data.
 """
 
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from procsim.kernels.local_quantile import from_quantile
 from procsim.kernels.stream import Stream
+from procsim.kernels.tabulated import from_quantile
 
 _SPACINGS = 64  # the first position that a gamma variate leaves free
 _PAIRS = 4  # of points on each side in a turn of the loop

@@ -75,3 +75,16 @@ def test_table_of_quantiles(dist):
 def test_refusals(grid, dist, cause):
     with pytest.raises(ps.InputError, match=cause):
         quantile_process(10, grid, dist)
+
+
+@pytest.mark.parametrize("dist", [stats.halfnorm(), stats.triang(0)])
+@pytest.mark.parametrize("times", [None, TIMES])
+def test_a_table_needs_no_digits_in_tails_that_it_is_not_asked_for(dist, times):
+    with jax.enable_x64(True):
+        values = np.asarray(jax.jit(quantile)(tabulate(dist, times), TIMES))
+    assert_allclose(values, dist.ppf(TIMES), rtol=1e-12)
+
+
+def test_a_table_refuses_a_dist_with_no_shape_by_name():
+    with pytest.raises(ps.InputError, match="noise's quantiles"):
+        tabulate(stats.halfnorm(), np.array([1e-20]), "noise")

@@ -10,8 +10,8 @@ from scipy import special, stats
 
 import procsim as ps
 from procsim.experiments import sample_quantile
-from procsim.kernels.local_quantile import from_quantile
 from procsim.kernels.stream import Stream
+from procsim.kernels.tabulated import from_quantile
 
 GRID = np.array([-30, -1.5, 0, 0.4, 3])
 GAP = stats.rv_histogram(([1, 0, 1], [0, 1, 2, 3]), density=True)
