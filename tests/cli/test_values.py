@@ -39,6 +39,7 @@ def test_a_call_freezes_a_scipy_distribution():
     texts = settings.read(["dist=gamma(2),norm(loc=1, scale=2),binom(10,0.5)"])["dist"]
     found = [settings.value_of(text, "dist").stats() for text in texts]
     assert found == [(2, 2), (1, 4), (5, 2.5)]
+    assert settings.value_of("gamma(2)", "family").stats() == (2, 2)
 
 
 @pytest.mark.parametrize("text", ["student-t(4)", "student_t(df=4)", "scipy.stats.t(df=4)"])
