@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+from procsim.laws._moments import Floats
 from procsim.laws._profile import Profile, chance_band, profile, size
 from procsim.laws._simulated import SimulatedLaw
 from procsim.plot._sheet import Sheet, Style
@@ -103,9 +104,21 @@ def _curve(ax: Axes, law: Any, spread: Profile, line: dict[str, Any]) -> Artist:
     x = np.union1d(np.linspace(*spread.window, 300), np.linspace(low, high, 300))
     edges = np.linspace(*spread.window, 60)
     tallest = np.max(np.diff(law.cdf(edges)) / np.diff(edges))
-    heights = law.pdf(x)
+    x, heights = _with_summit(law, x)
     # At a pole the curve stops, or it would flatten everything else.
-    return ax.plot(x, np.where(heights > 2 * tallest, np.nan, heights), **line)[0]
+    ceiling = 2 * tallest if np.nanmax(heights) > 4 * tallest else np.inf
+    return ax.plot(x, np.where(heights > ceiling, np.nan, heights), **line)[0]
+
+
+def _with_summit(law: Any, x: Floats) -> tuple[Floats, Floats]:
+    """The density at x and ever nearer to its highest point, which x alone misses at a cusp."""
+    heights = law.pdf(x)
+    for _ in range(6):
+        top = np.nan_to_num(heights).argmax()
+        closer = np.linspace(x[max(top - 1, 0)], x[min(top + 1, x.size - 1)], 20)[1:-1]
+        x, order = np.unique(np.r_[x, closer], return_index=True)
+        heights = np.r_[heights, law.pdf(closer)][order]
+    return x, heights
 
 
 def _limit(sheet: Sheet, subject: Subject, spread: Profile, style: Style) -> None:

@@ -33,7 +33,7 @@ def overview(run: Any) -> Figure:
         (", ".join(filter(None, [output, _text.point(held)])), _panels(part, output))
         for held, part in parts
         for output in _results(part)[0]
-        if output != "raw_error" or not _is_estimator(_results(part)[0])
+        if _has_row(_results(part)[0], output)
     ]
     title = f"{_results(run)[0].experiment}, seed {run.seed}"
     if len(rows) > _MOST_ROWS:
@@ -63,6 +63,13 @@ def overview(run: Any) -> Figure:
 
 def _results(run: Any) -> list[Any]:
     return list(run.values()) if is_sweep(run) else [run]
+
+
+def _has_row(result: Any, output: str) -> bool:
+    """A vector error is no path, and its coordinates have rows of their own."""
+    if output in ("error", "raw_error") and result[output].shape:
+        return not any(name.startswith("error_") for name in result)
+    return output != "raw_error" or not _is_estimator(result)
 
 
 def _is_estimator(result: Any) -> bool:

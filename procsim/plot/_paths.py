@@ -81,13 +81,13 @@ def covariance(
 ) -> Axes:
     """The covariance of the path at s and t, against t, with 95% intervals and the limit's.
 
-    s is the grid point nearest to each of `at`: by default, the quarters of the grid.
+    s is the grid point nearest to each of `at`: by default, the quarters of the grid, less 0
+    if the path is two-sided.
     """
     found = subjects(law, other, output, label, array=True)
     matrices = [one.law.cov() for one in found]
     t = _times(found[0].law)[1]
-    s = t[np.round(np.array([0.25, 0.5, 0.75]) * (t.size - 1)).astype(int)] if at is None else at
-    s = np.unique(s)
+    s = np.unique(_quarters(t) if at is None else at)
     if s.dtype.kind not in "iuf" or not s.size or not t[0] <= s[0] <= s[-1] <= t[-1]:
         raise InputError(f"at must hold times from {t[0]:g} to {t[-1]:g}, not {at!r}")
     sheet = Sheet(ax)
@@ -124,6 +124,13 @@ def covariance(
         bands=True,
         crowded=True,
     )
+
+
+def _quarters(t: Floats) -> Floats:
+    s = t[np.round(np.array([0.25, 0.5, 0.75]) * (t.size - 1)).astype(int)]
+    # A two-sided path is pinned at 0, so it has next to no covariance with the points there.
+    away = s[abs(s) > 1.5 * abs(t).min()]
+    return away if t[0] < 0 < t[-1] and away.size else s
 
 
 def _times(process: Any) -> tuple[Any, Floats]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogFormatterSciNotation, LogLocator, MaxNLocator, NullFormatter
 
 from procsim.checks import InputError, choose
 from procsim.digits import plus_minus
@@ -19,6 +19,7 @@ from procsim.plot._subjects import is_sweep, output_name
 if TYPE_CHECKING:
     from procsim.engine.sweep import Sweep
 
+_MOST_TICKS = 5
 _SIZES = {
     "mean_abs": "mean of |{}|",
     "median_abs": "median of |{}|",
@@ -36,25 +37,28 @@ def distance(
 ) -> Axes:
     """sup |cdf − limit cdf| against n, with 95% intervals, above the floor of Monte Carlo noise.
 
-    A point under the floor says only that the law is at least about that close. `other` replaces
-    the limit, and each value of the sweep's other axes gets a line.
+    A point under the floor says only that the law is at least about that close. An interval that
+    reaches nearly to 0 shows only its upper half. `other` replaces the limit, and each value of the
+    sweep's other axes gets a line.
     """
     found = _along_n(sweep, output, label)
     comparisons = [[compare(law, other) for law in laws] for _, _, _, laws in found]
-    sheet = _log_log(ax, sweep)
+    sheet = _log_log(ax)
     for (name, _, n, laws), compared in zip(found, comparisons, strict=True):
         style = sheet.next_style()
         gaps, noise = np.array([(one.distance, one.noise) for one in compared]).T
         least = np.min(gaps, where=gaps > 0, initial=noise.min()) / 2
         sheet.ax.update_datalim([(n[0], least), (n[0], np.max(gaps + noise))])
-        (curve,) = sheet.ax.plot(n, np.maximum(gaps, least), **style.line() | style.points())
+        points = np.maximum(gaps, least)
+        low = np.where(gaps - noise > least, gaps - noise, points)
+        sheet.ax.vlines(n, low, gaps + noise, style.color, lw=0.8)
+        (curve,) = sheet.ax.plot(n, points, **style.line() | style.points())
         sheet.add_law(curve, _caption(laws, name or laws[0].label))
 
-        # The floor, and an interval that holds 0, run on past the axes and must not stretch them.
+        # The floor runs on past the axes and must not stretch them.
         x = np.concatenate([[n[0] / 1e9], n, [n[-1] * 1e9]])
         limits = sheet.ax.dataLim.frozen()
         floor = sheet.ax.fill_between(x, least / 1e9, np.pad(noise, 1, "edge"), color=BAND, lw=0)
-        sheet.ax.vlines(n, np.maximum(gaps - noise, least / 1e9), gaps + noise, style.color, lw=0.8)
         sheet.ax.dataLim.set(limits)
         floor.set_zorder(0)
         sheet.add_guide(floor, f"{noise.max():.2g}", "Monte Carlo noise (95%)")
@@ -76,7 +80,7 @@ def rate(
     """
     of, found = choose(of, {name: name for name in _SIZES}, "size"), _along_n(sweep, output, label)
     fits = [line.rate(laws[0].name, of) for _, line, _, laws in found]
-    sheet = _log_log(ax, sweep)
+    sheet = _log_log(ax)
     for (name, _, n, laws), fit in zip(found, fits, strict=True):
         style = sheet.next_style()
         sizes = np.array([getattr(law, of)() for law in laws])
@@ -106,14 +110,40 @@ def _along_n(
     return found
 
 
-def _log_log(ax: Axes | None, sweep: "Sweep") -> Sheet:
+class _FewTicks(LogLocator):
+    """Round values on a log axis. Over a short range Matplotlib's own labels collide."""
+
+    def __call__(self) -> Any:
+        assert self.axis is not None
+        low, high = sorted(self.axis.get_view_interval())
+        if high < 5 * low:
+            return MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high)
+        decades = 10 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
+        for multiples in [1, 2, 5], [1, 3], [1]:
+            ticks = np.outer(decades, multiples).ravel()
+            ticks = ticks[(low <= ticks) & (ticks <= high)]
+            if ticks.size <= _MOST_TICKS:
+                break
+        return ticks[:: -(-ticks.size // _MOST_TICKS)]
+
+
+class _Decimals(LogFormatterSciNotation):
+    """Plain decimals, unless the axis would need long ones."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        assert self.axis is not None
+        low, high = sorted(self.axis.get_view_interval())
+        return f"{x:g}" if low > 1e-4 and high < 1e5 else super().__call__(x, pos)
+
+
+def _log_log(ax: Axes | None) -> Sheet:
     sheet = Sheet(ax)
     sheet.ax.set(xscale="log", yscale="log")
-    # Over a short range Matplotlib labels every minor tick, and the labels collide.
-    short = max(sweep.axes["n"]) < 100 * min(sweep.axes["n"])
-    sheet.ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if short else (1,)))
-    sheet.ax.xaxis.set_major_formatter(lambda n, _: _text.count(round(n)) if n >= 1 else "")
-    sheet.ax.xaxis.set_minor_formatter(NullFormatter())
+    for axis in sheet.ax.xaxis, sheet.ax.yaxis:
+        axis.set_major_locator(_FewTicks())
+        axis.set_minor_formatter(NullFormatter())
+    sheet.ax.xaxis.set_major_formatter(lambda n, _: _text.count(round(n)) if n % 1 == 0 else "")
+    sheet.ax.yaxis.set_major_formatter(_Decimals(minor_thresholds=(np.inf, np.inf)))
     return sheet
 
 

@@ -13,7 +13,7 @@ from scipy import stats
 import procsim as ps
 from procsim.engine.result import Result
 from procsim.engine.sweep import Sweep
-from procsim.laws._gaussian_process import GaussianProcess
+from procsim.laws._gaussian_process import GaussianProcess, two_sided_motion
 from procsim.laws._simulated import Output, SimulatedLaw
 
 ROOT = Path(__file__).parents[2]
@@ -141,3 +141,30 @@ def test_the_figure_command(tmp_path):
     assert (tmp_path / "donsker_covariance.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "donsker_covariance.pdf").read_bytes().startswith(b"%PDF")
     assert set(command["SCRIPTS"]) == {path.stem for path in ROOT.glob("figures/*.png")}
+
+
+@pytest.mark.parametrize("sizes", [[1000, 1100], [100, 400], [10**4, 9 * 10**5], [10, 10**9]])
+@pytest.mark.parametrize(("plot", "output"), [("distance", "shifted"), ("rate", "error")])
+def test_log_axes_have_a_few_labels_that_differ(ax, sizes, plot, output):
+    getattr(ps.plot, plot)(sweep_over(sizes), output, ax=ax)
+    for axis in ax.xaxis, ax.yaxis:
+        low, high = axis.get_view_interval()
+        ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=True)
+        labels = [label.get_text() for place, label in ticks if low <= place <= high]
+        assert 2 <= len(set(labels) - {""}) == len(labels) <= 5
+    bars = ax.collections[0].get_segments()
+    assert min(bar[0, 1] for bar in bars) > ax.get_ylim()[0]
+
+
+def test_covariance_of_a_two_sided_path_leaves_out_zero(ax):
+    ps.plot.covariance(two_sided_motion("W", 4 * GRID - 2, 1, 0 * GRID), ax=ax)
+    assert [text.get_text() for text in ax.texts] == ["s = -1", "s = 1"]
+
+
+def test_overview_shows_a_vector_error_by_its_coordinates():
+    z = np.random.default_rng(1).standard_normal((REPS, 2))
+    outputs = {"error": z, "raw_error": z / 3, "error_loc": z[:, 0], "error_scale": z[:, 1]}
+    laws = {name: SimulatedLaw(Output(name, name, 9), REPS, x, x) for name, x in outputs.items()}
+    figure = ps.plot.overview(Result(laws, REPS, 1, "toy", "cpu"))
+    titles = filter(None, (ax.get_title("left") for ax in figure.axes))
+    assert list(titles) == ["error_loc", "error_scale"]

@@ -203,3 +203,8 @@ def test_without_axes_each_plot_gets_a_figure_and_no_style_changes():
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(ps.InputError, match=cause):
         call()
+
+
+def test_a_cusp_is_drawn_to_its_height(ax):
+    ps.plot.law(ps.laws.change_point, ax=ax)
+    assert ax.lines[0].get_ydata().max() == pytest.approx(0.5, abs=1e-3)
