@@ -25,14 +25,15 @@ from procsim.kernels.stream import Stream
 class _Sizes(NamedTuple):
     lanes: int  # in a tile
     segment_lanes: int  # in a tile whose replicates fill several lanes each
+    fewest_lanes: int  # in a tile of replicates so costly that a full one would outlast a block
     array_bytes: int  # of a tile's largest array
     chunk_reps: int
     chunk_bytes: int  # of a chunk's outputs
     block_work: int  # a tenth of a second of observations
 
 
-_CPU = _Sizes(2**12, 2**11, 2**20, 2**18, 2**22, 2**27)  # a tile stays in a core's own cache
-_GPU = _Sizes(2**22, 2**20, 2**28, 1, 1, 2**37)  # a tile fills the card, and is a chunk
+_CPU = _Sizes(2**12, 2**11, 16, 2**20, 2**18, 2**22, 2**27)  # a tile stays in a core's own cache
+_GPU = _Sizes(2**22, 2**20, 2**16, 2**28, 1, 1, 2**37)  # a tile fills the card, and is a chunk
 _LARGEST_BLOCK = 2**30  # a block is counted in int32
 
 
@@ -94,6 +95,8 @@ class Sampler:
         # Summarising a value costs about as much as eight observations.
         self.work = (experiment.work or outline.work) + 8 * self.values_per_replicate
         lanes = sizes.lanes if experiment.lanes == 1 else sizes.segment_lanes // experiment.lanes
+        if not experiment.work:  # a stated cost may change with a parameter, and must not recompile
+            lanes = min(lanes, max(sizes.block_work // self.work, sizes.fewest_lanes))
         self.tile = _power_of_two(min(lanes, sizes.array_bytes // outline.memory))
         fitting = min(sizes.chunk_reps, sizes.chunk_bytes // (8 * self.values_per_replicate))
         self.capacity = max(self.tile, _power_of_two(fitting))

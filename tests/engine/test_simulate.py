@@ -154,6 +154,14 @@ def test_a_table_that_all_replicates_share_does_not_shrink_the_tile():
     assert ps.Experiment.from_kernel(kernel, {"table": np.ones(10**5)}).outline.memory == 8
 
 
+def test_a_few_costly_replicates_do_not_pay_for_a_full_tile():
+    def chain(key):
+        return jax.lax.fori_loop(0, 10**7, lambda i, x: x / 2 + 1, jax.random.normal(key))
+
+    with jax.default_device(jax.devices("cpu")[0]):
+        assert sampler.Sampler(ps.Experiment(chain), 1).tile == 16
+
+
 def test_standard_errors_cover():
     reps, runs = 4000, 1000
     x = ps.simulate(BASIC, reps * runs, seed=4, draws=reps * runs)["exponential"].draws
