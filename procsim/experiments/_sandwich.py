@@ -21,6 +21,7 @@ from procsim.laws._quadrature import expectation
 
 _BATCH = 1024  # points in a compiled call
 _HALVINGS = 16
+_FLAT = "the criterion is flat where its start leads: a gradient there is 0 for almost every x"
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,20 @@ def sandwich(criterion: Criterion, law: Any, start: Floats, *constants: Any) -> 
     def expected_gradient(theta: Floats) -> Floats:
         return expectation(lambda x: gradient(theta, x), law)
 
-    rough = _rough_minimum(value, law, start)
-    spread = expectation(lambda x: abs(gradient(rough, x)), law, 1e-6)
+    def spread_at(theta: Floats) -> Floats:
+        return expectation(lambda x: abs(gradient(theta, x)), law, 1e-6)
+
+    quantiles = law.ppf((np.arange(_BATCH) + 0.5) / _BATCH)
+    _require_range(value, gradient, law, start)
+    rough = _rough_minimum(value, quantiles, start)
+    spread = spread_at(rough)
     if not np.isfinite(spread).all():
         raise InputError(
             "the criterion's gradient has no finite mean under dist, so θ₀ is undefined"
         )
     if not spread.all():
-        raise InputError("the criterion's gradient in a parameter is 0 for almost every x")
-    units = _units(expected_gradient, rough, spread)
+        raise InputError(_FLAT)
+    units = _units(lambda theta: value(theta, quantiles), expected_gradient, rough, spread)
     # The root finder's differences are relative to its argument, so it starts from 1.
     root = optimize.root(
         lambda u: expected_gradient(rough + units * (u - 1)) / spread,
@@ -74,6 +80,9 @@ def sandwich(criterion: Criterion, law: Any, start: Floats, *constants: Any) -> 
         tol=1e-14,
     )
     truth = rough + units * (root.x - 1)
+    # On a plateau the expected gradient vanishes because each observation's does.
+    if not gradient(truth, quantiles).any(axis=0).all() or (spread_at(truth) < spread / 1e6).any():
+        raise InputError(_FLAT)
     if not abs(root.fun).max() < 1e-9 + 4 * (np.spacing(abs(truth)) / units).max():
         raise InputError("the expected criterion has no stationary point near the start's descent")
     loss_unit = float((spread * units).mean())
@@ -90,6 +99,9 @@ def sandwich(criterion: Criterion, law: Any, start: Floats, *constants: Any) -> 
     smooth = expectation(lambda x: hessian(truth, x), law) * units / spread[:, None]
     if is_smooth := bool(abs(smooth - curvature).max() < np.clip(10 * error, 1e-8, 1e-4)):
         curvature, error = smooth, 0
+    least = np.linalg.eigvals(curvature).real.min() if error < 1e-6 else np.nan
+    if least < -1e-4:
+        raise InputError("the start leads to a maximum or a saddle of the expected criterion")
     noise = expectation(lambda x: _outer(gradient(truth, x) / spread), law)
 
     covariance: Floats | NoLimit
@@ -97,7 +109,7 @@ def sandwich(criterion: Criterion, law: Any, start: Floats, *constants: Any) -> 
         covariance = NoLimit("the criterion's gradient has infinite variance")
     elif not error < 1e-6:
         covariance = NoLimit("the expected criterion has no second derivative at its minimum")
-    elif np.linalg.eigvals(curvature).real.min() < 1e-7:
+    elif least < 1e-7:
         covariance = NoLimit("the Hessian of the expected criterion is singular at its minimum")
     else:
         bread = units[:, None] * np.linalg.inv(curvature)
@@ -105,9 +117,32 @@ def sandwich(criterion: Criterion, law: Any, start: Floats, *constants: Any) -> 
     return Sandwich(truth, covariance, units, loss_unit, is_smooth)
 
 
-def _rough_minimum(value: Callable[..., Floats], law: Any, start: Floats) -> Floats:
-    """The estimate from evenly spread quantiles, by a search that needs no scale."""
-    x = law.ppf((np.arange(_BATCH) + 0.5) / _BATCH)
+def _require_range(
+    value: Callable[..., Floats], gradient: Callable[..., Floats], law: Any, theta: Floats
+) -> None:
+    """Where floats cannot follow x, and quadrature stops, m must not mind how far x goes."""
+    # Each is a tail's probability, two points in it, and how much their gradients may differ.
+    tails = [
+        ("large", law.cdf(-1e150) + law.sf(1e150), [1e100, 1e300], 1e-9),
+        ("near 0", law.cdf(1e-150) - law.cdf(0), [1e-100, 1e-300], 1e-9),
+    ]
+    if 0 < abs(end := law.support()[0]) < np.inf:
+        last = end + np.spacing(abs(end)) * np.array([16, 1])
+        tails.append((f"near {end:g}", law.cdf(last[1]), last, 1e-2))
+    for where, probability, points, allowed in tails:
+        if probability > 1e-12:
+            x = np.array(points)
+            size = abs(gradient(theta, law.ppf([0.25, 0.75, 0.999]))).max(axis=0)
+            has_settled = (np.ptp(gradient(theta, x), axis=0) <= allowed * size).all()
+            if not (has_settled and np.isfinite(value(theta, x)).all()):
+                raise InputError(
+                    f"dist gives values too {where} for floating point, "
+                    "and this criterion depends on them"
+                )
+
+
+def _rough_minimum(value: Callable[..., Floats], x: Floats, start: Floats) -> Floats:
+    """The estimate from evenly spread quantiles x, by a search that needs no scale."""
     if not np.isfinite(base := value(start, x)).all():
         raise InputError("the criterion is not finite at its start, for some x that dist can give")
 
@@ -124,15 +159,22 @@ def _rough_minimum(value: Callable[..., Floats], law: Any, start: Floats) -> Flo
     return theta
 
 
-def _units(gradient: Callable[[Floats], Floats], theta: Floats, spread: Floats) -> Floats:
+def _units(
+    values: Callable[[Floats], Floats],
+    gradient: Callable[[Floats], Floats],
+    theta: Floats,
+    spread: Floats,
+) -> Floats:
     """Along each axis, the step that changes the expected gradient by a fair part of its spread."""
     units = np.ones(theta.size)
     for j, axis in enumerate(np.eye(theta.size)):
         low, high = -128.0, 128.0  # log₂ of the step; past the domain or a hump counts as too far
-        step = 0.0
+        step = np.clip(np.log2(abs(theta[j]) / 4), -30, 0)  # short of a pole at 0
         while high - low > 1:
-            sides = [gradient(theta + sign * 2**step * axis)[j] / spread[j] for sign in (1, -1)]
-            change = (sides[0] - sides[1]) / 2
+            above, below = theta + 2**step * axis, theta - 2**step * axis
+            change = np.nan
+            if np.isfinite([values(above), values(below)]).all():
+                change = (gradient(above) - gradient(below))[j] / spread[j] / 2
             if 0.1 < change < 0.4:
                 break
             low, high = (step, high) if change <= 0.1 else (low, step)

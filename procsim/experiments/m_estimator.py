@@ -41,9 +41,9 @@ def m_estimator(
     - "mean" or "median";
     - "huber", with a `cutoff` in the units of the data, by default 1.345;
     - "mle", of the parameters in `estimate` of a `family`, by default that of `dist`;
-    - a JAX function m(theta, x) of one observation, which is *minimised* from `start`.
+    - a JAX function m(theta, x) of one observation, which is *minimised*. θ₀ is the local
+      minimum that a descent from `start` reaches, and θ̂ the one that a descent from θ₀ reaches.
     """
-    member = families.member(dist)
     makers: dict[str, tuple[Callable[..., Experiment], list[str]]] = {
         "mean": (_mean, []),
         "median": (_median, []),
@@ -59,7 +59,7 @@ def m_estimator(
     given = {name: value for name, value in options.items() if value is not None}
     if unused := [name for name in given if name not in takes]:
         raise InputError(f"{unused[0]} does not apply to this criterion")
-    return make(n, member, **given)
+    return make(n, dist if make is _median else families.member(dist), **given)
 
 
 def _mean(n: int, member: Member) -> Experiment:
@@ -75,8 +75,8 @@ def _mean(n: int, member: Member) -> Experiment:
     return built_in(n, member, Mean(), np.array([mean]), covariance, [member.scale], hold=False)
 
 
-def _median(n: int, member: Member) -> Experiment:
-    experiment = sample_quantile(n, member.family.scipy(**member.parameters), 0.5)
+def _median(n: int, dist: Any) -> Experiment:
+    experiment = sample_quantile(n, dist, 0.5)
     experiment.name = "m_estimator"
     experiment.labels |= {"error": "√n·(θ̂ − θ₀)", "raw_error": "θ̂ − θ₀"}
     return experiment
@@ -103,7 +103,7 @@ def _mle(n: int, member: Member, family: Any = None, estimate: Any = None) -> Ex
     if not on_line and law.support()[0] < 0:
         raise InputError(f"dist gives values outside the support of this {model.family.name}")
     if model.family.name == "laplace" and free == ("loc",):
-        return _median(n, member)
+        return _median(n, member.family.scipy(**member.parameters))
 
     likelihood, constants = Likelihood(model.family, free), (*model.shapes, 0.0, 1.0)
     guess = model.parameters | {"loc": 0.0, "scale": 1.0}
@@ -147,7 +147,6 @@ def _own(n: int, member: Member, m: Callable[..., Any], start: Any = None) -> Ex
     theory = sandwich(Criterion(loss), law, theta.ravel())
     coordinates = tuple(map(str, range(theta.size * theta.ndim)))
     parameters = {"shapes": member.shapes, "loc": member.loc, "scale": member.scale}
-    parameters |= {"start": theta.ravel(), "truth": theory.truth}
-    parameters |= {"units": theory.units, "loss_unit": theory.loss_unit}
+    parameters |= {"truth": theory.truth, "units": theory.units, "loss_unit": theory.loss_unit}
     kernel = Own(loss, theory.is_smooth, member.family, n, coordinates)
     return with_sandwich(n, kernel, parameters, theory.covariance, work=200 * n)

@@ -41,6 +41,14 @@ def check_loss(theta, x):
     return (x - theta) * (0.3 - (x < theta))
 
 
+def biweight(theta, x):
+    return 1 - jnp.maximum(1 - ((x - theta) / 4.685) ** 2, 0) ** 3
+
+
+def gaussian(theta, x):
+    return jnp.log(theta[1]) + ((x - theta[0]) / theta[1]) ** 2 / 2
+
+
 def test_hubers_variance_has_its_closed_form():
     c = 1.345
     inside = 2 * stats.norm.cdf(c) - 1
@@ -54,6 +62,24 @@ def test_own_family_gives_the_inverse_information():
     found = variance("mle", stats.gamma(0.5, scale=3), estimate=["a", "scale"])
     assert found == pytest.approx(np.linalg.inv(information), rel=1e-11)
     assert variance("mle", stats.cauchy(5, 2)) == pytest.approx(8, rel=1e-12)
+
+
+def test_small_gamma_shapes_that_are_accepted_are_right():
+    found = variance("mle", stats.gamma(0.081), estimate="a")
+    assert found == pytest.approx(1 / special.polygamma(1, 0.081), rel=1e-11)
+    assert variance("mle", stats.gamma(0.015)) == pytest.approx(1 / 0.015, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "dist", "start", "exact"),
+    [
+        (gaussian, stats.norm(0, 0.1), [0, 0.1], np.diag([0.01, 0.005])),
+        (lambda t, x: t * x - jnp.log(abs(t)), stats.expon(scale=100), 0.01, 1e-4),
+        (lambda t, x: (t - 5) * x - jnp.log(t - 5), stats.expon(scale=100), 5.01, 1e-4),
+    ],
+)
+def test_a_pole_near_the_truth_is_no_jump(criterion, dist, start, exact):
+    assert variance(criterion, dist, start=start) == pytest.approx(exact, rel=1e-10, abs=1e-15)
 
 
 def test_wrong_family_keeps_the_sandwich():
@@ -107,6 +133,16 @@ def test_no_limit(criterion, dist, reason):
         (lambda t, x: abs(x - t) > 1, {"start": 1}, "is 0 for almost"),
         (lambda t, x: (x - t) ** 2 + (x < t), {"start": 1}, "jumps"),
         (lambda t, x: (x - t) ** 2, {"start": 1, "dist": "cauchy"}, "no finite mean"),
+        (biweight, {"start": 0, "dist": stats.norm(10)}, "is flat"),
+        ("mle", {"dist": stats.gamma(0.015), "estimate": "a"}, "too near 0"),
+        ("mle", {"dist": stats.gamma(0.05), "estimate": ["a", "scale"]}, "too near 0"),
+        ("mle", {"dist": stats.weibull_min(0.02), "estimate": ["c", "scale"]}, "too near 0"),
+        ("mle", {"dist": stats.t(0.02)}, "too large"),
+        (
+            lambda t, x: (t - jnp.log(x - 1)) ** 2,
+            {"start": 1, "dist": stats.gamma(0.5, 1)},
+            "near 1",
+        ),
     ],
 )
 def test_refusals(criterion, options, message):
@@ -128,8 +164,9 @@ def test_a_sample_too_long_to_hold_gives_the_same_fit(monkeypatch):
 
 
 def test_median_is_the_sample_quantile():
-    errors = ps.simulate(m_estimator(7, "median", "uniform"), 4000, seed=1)["raw_error"].draws
-    assert follows(errors + 0.5, stats.beta(4, 4).cdf)
+    dist = stats.triang(0.3)
+    errors = ps.simulate(m_estimator(7, "median", dist), 4000, seed=1)["raw_error"].draws
+    assert follows(dist.cdf(errors + dist.median()), stats.beta(4, 4).cdf)
 
 
 @pytest.mark.parametrize("n", [1, 2, 6, 31])
@@ -214,11 +251,8 @@ def test_gamma_fit_solves_its_equation_at_a_large_shape():
 
 
 def test_own_vector_criterion():
-    def m(theta, x):
-        return jnp.log(theta[1]) + ((x - theta[0]) / theta[1]) ** 2 / 2
-
     dist = stats.norm(3, 2)
-    experiment = m_estimator(30, m, dist, start=[0, 1])
+    experiment = m_estimator(30, gaussian, dist, start=[0, 1])
     errors, x = with_samples(experiment, dist, 1000)
     assert errors == pytest.approx(np.c_[x.mean(axis=1) - 3, x.std(axis=1) - 2], abs=1e-5)
     result = ps.simulate(experiment, 1000, seed=1)
@@ -230,6 +264,20 @@ def test_own_vector_criterion():
 def test_own_kinked_criterion():
     errors, x = with_samples(m_estimator(11, check_loss, start=2), "normal")
     assert errors == pytest.approx(np.sort(x)[:, 3] - stats.norm.ppf(0.3), abs=1e-8)
+
+
+def test_a_flat_minimum_gives_its_middle():
+    errors, x = with_samples(m_estimator(10, lambda t, x: abs(x - t), start=0), "normal")
+    assert errors == pytest.approx(np.median(x, axis=1), abs=1e-8)
+
+
+def test_replicates_descend_from_the_truth_and_fail_on_a_plateau():
+    # One point is its own estimate, unless it is too far from θ₀ = 7 to be felt there.
+    dist = stats.norm(7, 3)
+    with pytest.warns(ps.Notice):
+        errors, x = with_samples(m_estimator(1, biweight, dist, start=-5), dist)
+    exact = np.where(abs(x[:, 0] - 7) < 4.685, x[:, 0] - 7, np.nan)
+    assert errors == pytest.approx(exact, abs=1e-5, nan_ok=True)
 
 
 def test_a_sample_with_no_minimum_fails():
