@@ -24,8 +24,8 @@ def cube_root(
     kernel: Kernel, parameters: Mapping[str, Any], *, n: int, error: str, **description: Any
 ) -> Experiment:
     """An estimator at the rate n^(1/3), from a kernel that reads a window of ranks."""
-    work = 16 * (parameters["size"] + 1)
-    description |= {"n": n, "symbols": ("∛n", error), "work": work, "frozen": True}
+    description.setdefault("work", 16 * (parameters["size"] + 1))
+    description |= {"n": n, "symbols": ("∛n", error), "frozen": True}
     return estimator(kernel, parameters, rate=math.cbrt(n), **description)
 
 
@@ -56,8 +56,11 @@ def chernoff_limit(curve: Function, name: str, design: Any, at: float, variance:
     size = abs(curve(at + np.r_[0, reaches / 4])).max()
     slopes, errors = np.transpose([one_sided_slope(curve, at, reach, size) for reach in reaches])
     slope = slopes[errors.argmin()]
-    if not max(np.ptp(slopes), errors.max()) < 1e-4 * abs(slope):
-        return NoLimit(f"{name} is flat or has no derivative at {at:g}")
+    # One side may be short, and then it only has to agree with the other.
+    if not (errors.max() < 0.1 * abs(slope) and np.ptp(slopes) < 1e-4 * abs(slope) + errors.sum()):
+        return NoLimit(f"{name} is flat, to within rounding, or has no derivative at {at:g}")
+    if not errors.min() < 1e-4 * abs(slope):
+        return NoLimit(f"the slope of {name} at {at:g} cannot be found to four digits")
     densities = design.pdf(at + min(room, spread) * np.array([0, -1e-9, 1e-9]))
     if not np.ptp(densities) < 1e-4 * densities.min():
         return NoLimit(f"the observations' density is not positive and continuous at {at:g}")

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from procsim.checks import InputError
+from procsim.kernels.minorant import segments_for
 
 LARGEST_WINDOW = 2**25 - 1  # each core holds a float64 array or two of this length
 RISK = 1e-10 / 7  # for each of at most six events
@@ -26,7 +27,7 @@ Cumulant = Callable[[np.ndarray, Any, Any], np.ndarray]
 def fixed_window(n: int, rank: int, mean: Mean, cumulant: Cumulant) -> tuple[int, int]:
     """The first rank and the size of the window, for independent rises at the fractions i/n."""
     low, high = (_edge(n, rank, side, mean, cumulant, RISK) for side in (-1, 1))
-    return _checked(n, low, high)
+    return _ranks(n, low, high)
 
 
 def random_window(n: int, fraction: float, mean: Mean, cumulant: Cumulant) -> tuple[int, int]:
@@ -39,7 +40,7 @@ def random_window(n: int, fraction: float, mean: Mean, cumulant: Cumulant) -> tu
         """Bernstein's bound on how far a binomial count strays from its mean."""
         return math.sqrt(2 * depth * count * (1 - count / n)) + depth
 
-    return _checked(n, low - margin(low), high + margin(high) + 1)
+    return _ranks(n, low - margin(low), high + margin(high) + 1)
 
 
 def _edge(n: int, centre: float, side: int, mean: Mean, cumulant: Cumulant, risk: float) -> float:
@@ -66,11 +67,16 @@ def _edge(n: int, centre: float, side: int, mean: Mean, cumulant: Cumulant, risk
     return centre + side * 2 * _CELLS * cells[found] if found < len(cells) else n * (side > 0)
 
 
-def _checked(n: int, low: float, high: float) -> tuple[int, int]:
-    first, last = max(math.floor(low), 0), min(math.ceil(high), n)
-    if last - first > LARGEST_WINDOW:
+def _ranks(n: int, low: float, high: float) -> tuple[int, int]:
+    first = max(math.floor(low), 0)
+    return first, min(math.ceil(high), n) - first
+
+
+def segments_to_hold(size: int) -> int:
+    """The segments of a diagram for the whole window, unless it is too large."""
+    if size > LARGEST_WINDOW:
         raise InputError(
-            f"n is too large for this model: {last - first:,} observations can affect the "
+            f"n is too large for this model: {size:,} observations can affect the "
             f"estimate, and the most is {LARGEST_WINDOW:,}"
         )
-    return first, last - first
+    return segments_for(size)

@@ -1,6 +1,7 @@
 """The maximum likelihood estimator of a distribution function from current status data."""
 
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import jax.numpy as jnp
@@ -8,14 +9,14 @@ import numpy as np
 from jax import Array
 
 from procsim import families
-from procsim.checks import whole_number
+from procsim.checks import InputError, whole_number
 from procsim.engine.experiment import Experiment
 from procsim.experiments import _monotone
-from procsim.experiments._window import random_window
-from procsim.kernels.minorant import Diagram, segments_for
+from procsim.experiments._window import random_window, segments_to_hold
+from procsim.kernels.minorant import Diagram
 from procsim.kernels.segments import LARGEST_SAMPLE
 from procsim.kernels.stream import Stream
-from procsim.kernels.tabulated import quantile, tabulate
+from procsim.kernels.tabulated import from_quantile, quantile, tabulate_near
 from procsim.kernels.variates import Variates
 
 
@@ -35,17 +36,37 @@ def current_status(
     truth, fraction = dist.cdf(at), inspection.cdf(at)
 
     first, size = random_window(n, fraction, lambda u: dist.cdf(inspection.ppf(u)), _cumulant)
-    tables = {"events": tabulate(dist), "times": tabulate(inspection, name="inspection")}
+    model = {"truth": truth, "fraction": fraction, **_chances(dist, inspection)}
     # F and F − 1 have one derivative, and the nearer to 0 has more digits.
     curve = dist.cdf if truth < 0.5 else dist.sf
     return _monotone.cube_root(
-        _CurrentStatus(segments_for(size)),
-        {"n": n, "first": first, "size": size, "truth": truth, "fraction": fraction, **tables},
+        _CurrentStatus(segments_to_hold(size)),
+        {"n": n, "first": first, "size": size, **model},
         limit=_monotone.chernoff_limit(curve, "dist's cdf", inspection, at, truth * dist.sf(at)),
         error="F̂ − F",
         name="current_status",
         n=n,
     )
+
+
+def _chances(dist: Any, inspection: Any) -> dict[str, Any]:
+    """F(T) as a function of u = G(T): a line, or a table of u + F(T), which is nowhere flat."""
+    (events, scale), (times, span) = map(families.standardised, (dist, inspection))
+    loc, start = (families.parameters_of(law)["loc"] for law in (dist, inspection))
+    shift, stretch = (start - loc) / scale, span / scale
+    if events.dist.name == times.dist.name == "uniform":
+        return {"table": np.array([shift, shift + stretch]), "median": 0.0}
+    law = SimpleNamespace(
+        ppf=lambda u: u + events.cdf(shift + stretch * times.ppf(u)),
+        isf=lambda u: 1 - u + events.cdf(shift + stretch * times.isf(u)),
+        logcdf=np.asarray,  # these two place the table's points, of which there are none
+        logsf=np.asarray,
+    )
+    try:
+        table = tabulate_near(law, 0.5, n=1, rank=1, points=np.empty(0))
+    except InputError as error:
+        raise InputError("dist's cdf or inspection's quantiles are too rough to compute") from error
+    return {"table": table, "median": law.ppf(0.5)}
 
 
 def _cumulant(tilt: np.ndarray, chance: Any, level: Any) -> np.ndarray:
@@ -66,11 +87,13 @@ class _CurrentStatus:
         size: Array,
         truth: Array,
         fraction: Array,
-        events: Array,
-        times: Array,
+        table: Array,
+        median: Array,
     ) -> dict[str, Array]:
         def status(v: Array, u: Array, _: Array) -> Array:
-            return quantile(events, v) <= quantile(times, u)
+            if table.ndim == 1:
+                return v <= quantile(table, u)
+            return u + v <= median + from_quantile(table, jnp.log(u / jnp.maximum(1 - u, 0)))
 
         uniforms = Diagram.flat(stream, replicates, size, self.segments).ordered_uniforms(first, n)
         last = uniforms.last_up_to(fraction)

@@ -15,8 +15,8 @@ from procsim.engine.compiling import our_settings
 from procsim.engine.experiment import Experiment
 from procsim.experiments import _monotone
 from procsim.experiments._grid import in_steps
-from procsim.experiments._window import fixed_window
-from procsim.kernels.minorant import ROWS, Diagram, rows_for, segments_for
+from procsim.experiments._window import fixed_window, segments_to_hold
+from procsim.kernels.minorant import ROWS, Diagram, rows_for
 from procsim.kernels.segments import LARGEST_SAMPLE
 from procsim.kernels.stream import Stream
 from procsim.kernels.variates import Variates
@@ -51,7 +51,7 @@ def isotonic_point(
         return (f(design.ppf(u)) - centre) / sigma
 
     first, size = fixed_window(n, rank, mean, _cumulant)
-    segments = segments_for(size)
+    segments = segments_to_hold(size)
     means, rows = np.zeros((ROWS, segments, 1)), int(rows_for(size, segments))
     # Rows go a few at a time where they are long, because SciPy makes many copies.
     for some in np.array_split(np.arange(rows), min(rows, 1 + size // 2**16)):

@@ -28,6 +28,33 @@ def rows_for(size: Array | int, segments: int) -> Array | int:
     return 2 * (size // (2 * segments) + 1)
 
 
+def lowest_chord(
+    at: Callable[[Array], Array],
+    furthest_below: Callable[[Array, Array], Array],
+    k: Array,
+    ends: Array,
+) -> Array:
+    """The slope of the lowest chord over the gap from k to k + 1, which is the minorant's edge.
+
+    From any chord, the points `furthest_below(slope, ends)` it on the two sides give a lower one,
+    unless it is the lowest: a few passes reach it.
+    """
+
+    def chord(ends: Array) -> tuple[Array, Array, Array]:
+        (left, right), (low, high) = ends, at(ends)
+        slope = (high - low) / (right - left)
+        return slope, ends, low + slope * (k + 0.5 - left)
+
+    def lower(state: tuple[Array, Array, Array, Array]) -> tuple[Array, Array, Array, Array]:
+        slope, ends, height, _ = state
+        new_slope, ends, new_height = chord(furthest_below(slope, ends))
+        falls = new_height < height
+        slope = jnp.where(falls, new_slope, slope)
+        return slope, ends, jnp.minimum(new_height, height), falls.any()
+
+    return lax.while_loop(lambda state: state[-1], lower, (*chord(ends), jnp.bool(True)))[0]
+
+
 @dataclass(frozen=True)
 class Diagram:
     """Point k stands in row k mod `rows` of segment k // `rows`."""
@@ -101,26 +128,10 @@ class Diagram:
         return lax.while_loop(lambda state: state[1] > 0, halve, start)[0]
 
     def minorant_slope(self, k: Array) -> Array:
-        """The slope of the greatest convex minorant between places k and k + 1.
-
-        That edge is the lowest chord over the gap. From any chord, the points furthest below it on
-        the two sides give a lower one, unless it is the lowest: a few passes reach it.
-        """
+        """The slope of the greatest convex minorant between places k and k + 1."""
         k = jnp.broadcast_to(jnp.clip(k, 0, self.size - 1), self.replicates.shape)
-
-        def chord(ends: Array) -> tuple[Array, Array]:
-            (left, right), (low, high) = ends, self.at(ends)
-            slope = (high - low) / (right - left)
-            return slope, low + slope * (k + 0.5 - left)
-
-        def lower(state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
-            slope, height, _ = state
-            new_slope, new_height = chord(self._furthest_below(slope, k))
-            falls = new_height < height
-            return jnp.where(falls, new_slope, slope), jnp.minimum(new_height, height), falls.any()
-
-        start = *chord(jnp.stack([0 * k, 0 * k + self.size])), jnp.bool(True)
-        return lax.while_loop(lambda state: state[2], lower, start)[0]
+        ends = jnp.stack([0 * k, 0 * k + self.size])
+        return lowest_chord(self.at, lambda slope, _: self._furthest_below(slope, k), k, ends)
 
     @property
     def _first(self) -> Array:

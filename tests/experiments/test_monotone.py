@@ -1,6 +1,7 @@
 """The three monotone estimators, against SciPy's isotonic regression on whole samples."""
 
 import math
+import sys
 
 import jax
 import jax.numpy as jnp
@@ -12,6 +13,7 @@ from scipy.optimize import isotonic_regression
 
 import procsim as ps
 from procsim.experiments import _window, current_status, grenander, isotonic_point
+from procsim.kernels.rank_tree import RankTree
 from procsim.kernels.stream import Stream
 from procsim.kernels.variates import Variates
 
@@ -81,6 +83,70 @@ def test_each_is_scipys_fit_to_the_same_sample(n, variates):
     for at in (0, 0.7, 2):
         fits = [fit_at(t, x <= t, at) for t, x in zip(2 * u, dist.ppf(v), strict=True)]
         assert_errors(current_status(n, dist, inspection, at), fits - dist.cdf(at))
+
+
+def test_shifted_and_cornered_laws_give_scipys_fit(variates):
+    n = 201
+    u, _, v = variates(n)
+    for law, shapes, loc, scale in [(stats.expon, [], 1e5, 3), (stats.gamma, [0.5], 1, 1)]:
+        dist = law(*shapes, loc, scale)
+        fits = [density_fit(x, 0, 1) for x in law.ppf(u, *shapes, 0, scale)]
+        assert_errors(grenander(n, dist, loc + 1), fits - dist.pdf(loc + 1))
+
+    cornered = [
+        stats.triang(0.3),
+        stats.trapezoid(0.2, 0.8),
+        stats.laplace_asymmetric(2),
+        stats.beta(2, 0.5),
+        stats.weibull_min(0.5, 0.1),
+        stats.rv_histogram(([1, 3], [0, 1, 2]))(),
+        stats.uniform(0.2, 0.7),
+    ]
+    models = [(dist, stats.uniform(0, 2), 0.6) for dist in cornered] + [
+        (stats.norm(2020, 0.01), stats.uniform(2019, 2), 2020),
+        (stats.expon(), stats.triang(0.3, 0.1, 2), 1),
+    ]
+    for dist, inspection, at in models:
+        samples = zip(inspection.ppf(u), dist.ppf(v), strict=True)
+        fits = [fit_at(t, x <= t, at) for t, x in samples]
+        assert_errors(current_status(n, dist, inspection, at), fits - dist.cdf(at))
+
+
+@pytest.fixture
+def searching(monkeypatch):
+    monkeypatch.setattr(sys.modules[grenander.__module__], "LARGEST_HELD", -1)
+
+
+def _whole_tree(stream, replicates, n):
+    tree = RankTree.draw(stream, replicates, n, lambda u: u)
+    return {"u": tree.uniform_at(jnp.minimum(jnp.arange(1, 3001), n)[:, None]).T}
+
+
+@pytest.mark.filterwarnings("ignore::procsim.Notice")
+@pytest.mark.parametrize("n", [1, 2, 3, 63, 64, 3000])
+def test_the_search_is_scipys_fit_to_the_same_sample(n, searching):
+    whole = ps.Experiment.from_kernel(_whole_tree, {"n": n}, frozen=True)
+    u = ps.simulate(whole, 30, seed=SEED)["u"].draws[:, :n]
+    for dist, at in [(stats.expon(), 0), (stats.lomax(2), 50), (stats.halfnorm(), 0.3)]:
+        fits = [density_fit(x, 0, at) for x in dist.ppf(u)]
+        np.testing.assert_allclose(
+            errors(grenander(n, dist, at), 30), fits - dist.pdf(at), rtol=1e-8, atol=1e-10
+        )
+
+
+def test_the_search_has_the_law_of_the_held_window(request):
+    held = errors(grenander(11_000), 3000)
+    request.getfixturevalue("searching")
+    searched = errors(grenander(11_000), 2000)
+    assert same_law(searched, held)
+    assert not same_law(searched + 0.25 * searched.std(), held)
+
+
+@pytest.mark.parametrize(("n", "reps"), [(10**9, 60), (10**12, 8)])
+def test_grenander_has_its_limits_spread_at_huge_n(n, reps):
+    error = ps.simulate(grenander(n, stats.halfnorm(), 0.3), reps, seed=SEED)["error"]
+    # A square of Chernoff's law varies a little less than a normal's.
+    assert abs(np.mean(error.draws**2) / error.limit.var() - 1) < Z * math.sqrt(2 / reps)
 
 
 def test_a_design_point_is_read_at_itself():
@@ -156,12 +222,18 @@ def test_the_window_grows_as_the_two_thirds_power():
         (lambda: grenander(9, at=1e-4), 4 * math.exp(-2e-4)),
         (lambda: isotonic_point(9), 4),
         (lambda: isotonic_point(9, np.square, 2, stats.beta(2, 2), 0.25), 16 * 0.5 / 1.125),
+        (lambda: isotonic_point(9, lambda x: 1e7 + x), 4),
         (lambda: current_status(9), 1),
         (lambda: current_status(9, "logistic", "normal", 0), 0.25 / stats.norm.pdf(0)),
     ],
 )
 def test_the_constant(experiment, cube):
     assert experiment().limits["error"].std() == pytest.approx(0.513380600821 * cube ** (1 / 3))
+
+
+def test_a_high_truth_keeps_four_digits_of_its_slope_near_an_end():
+    limit = isotonic_point(9, lambda x: 1e7 + x, at=0.01).limits["error"]
+    assert (limit.std() / 0.513380600821) ** 3 == pytest.approx(4, rel=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -171,6 +243,7 @@ def test_the_constant(experiment, cube):
         (lambda: grenander(9, "uniform", 0.5), "flat"),
         (lambda: isotonic_point(9, at=1), "end of the support"),
         (lambda: isotonic_point(9, lambda x: 3), "flat"),
+        (lambda: isotonic_point(9, lambda x: 1e9 + x), "four digits"),
         (lambda: isotonic_point(9, lambda x: (x - 0.5) ** 3), "flat"),
         (lambda: isotonic_point(9, lambda x: 1 + (x - 0.5) ** 3), "flat"),
         (lambda: isotonic_point(9, lambda x: np.maximum(x, 2 * x - 0.5)), "no derivative"),
@@ -192,7 +265,8 @@ def test_no_limit(experiment, reason):
         (lambda: grenander(9, stats.gamma(0.5), 0), "infinite"),
         (lambda: grenander(9, at=-1), "support"),
         (lambda: grenander(9, at=math.inf), "support"),
-        (lambda: grenander(10**12), "too large"),
+        (lambda: grenander(10**12, at=0), "at most"),
+        (lambda: current_status(10**12), "too large"),
         (lambda: isotonic_point(10**9, lambda x: 0), "too large"),
         (lambda: isotonic_point(9, np.cos), "must not decrease"),
         (lambda: isotonic_point(9, math.exp), "array"),
@@ -200,7 +274,13 @@ def test_no_limit(experiment, reason):
         (lambda: isotonic_point(9, sigma=0), "sigma"),
         (lambda: isotonic_point(9, design="normal"), "bounded"),
         (lambda: current_status(9, at="middle"), "support"),
-        (lambda: current_status(9, stats.rv_histogram(([1, 3], [0, 1, 2]))()), "too rough"),
+        (lambda: grenander(9, stats.rv_histogram(([3, 1], [0, 1, 2]))()), "too rough"),
+        (
+            lambda: current_status(
+                9, stats.rv_histogram((np.arange(999) % 2, np.arange(1e3) / 999))()
+            ),
+            "too rough",
+        ),
     ],
 )
 def test_refusals(experiment, cause):
