@@ -66,7 +66,7 @@ def sample_quantile(
         {"n": float(n), "rank": rank, "q": q, "scale": scale, "table": table, "at": offsets},
         rate=rate,
         limit=limit,
-        symbols=("√n", "θ̂ − θ"),
+        symbols=("√n", "θ̂ − θ₀"),
         work=int(64 + points * (32 + h.size / 4)),
         frozen=True,
         name="sample_quantile",

@@ -8,22 +8,13 @@ sweep jumps past them all. Otherwise the looser range is halved. No chance enter
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jax.experimental.xla_metadata import set_xla_metadata
 
+from procsim.kernels.cursor import SLOTS, SPARE, fresh_memory, search, slot_of
 from procsim.kernels.rank_tree import RankTree, between, bit_length
 from procsim.kernels.route import Route, current_device, route_for
-from procsim.kernels.segments import LARGEST_SAMPLE
-
-# A cursor keeps the last rank it drew at each level of the tree. These include all its ancestors.
-_ORIGIN = (LARGEST_SAMPLE + 1).bit_length() + 1  # the slot of rank 0
-_SPARE = _ORIGIN + 1  # written by lanes that halve nothing
-_SLOTS = _SPARE + 1
-# Compiles the loop whole. JAX 0.10 would dispatch each operation of a step, at ten times the cost.
-_ONE_FUNCTION = {"xla_cpu_small_call": "true", "inlineable": "false"}
 
 
 class _Sweep(NamedTuple):
@@ -46,13 +37,13 @@ def fullest_window(tree: RankTree, length: Array | float, guess: Array) -> tuple
     span = jnp.maximum(up_to - below - 2, 0)  # one short, in case rounding decided an edge
 
     def place(cursor: Array | int, slot: Array) -> Array:
-        return (2 * lanes + cursor) * _SLOTS + slot
+        return (2 * lanes + cursor) * SLOTS + slot
 
     def step(sweep: _Sweep) -> _Sweep:
         i, j, i_level, j_level, best, winner, known = sweep
 
         def read(cursor: Array | int, rank: Array, column: int) -> Array:
-            return known.at[place(cursor, _slot(rank)), column].get(mode="promise_in_bounds")
+            return known.at[place(cursor, slot_of(rank)), column].get(mode="promise_in_bounds")
 
         i_end, j_start = _floor(i - 1, i_level) + (1 << i_level), _floor(j, j_level)
         is_live, is_exact = j <= tree.n, (i_end == i) & (j_start == j)
@@ -71,7 +62,7 @@ def fullest_window(tree: RankTree, length: Array | float, guess: Array) -> tuple
             return lot, jnp.stack([u, tree.quantile(u)], axis=1)
 
         lot, middle = lax.cond(may_fit.any(), draw, lambda: (low, jnp.stack([low, low], axis=1)))
-        known = known.at[place(on_j, jnp.where(halves, level - 1, _SPARE))].set(
+        known = known.at[place(on_j, jnp.where(halves, level - 1, SPARE))].set(
             middle, unique_indices=True, mode="promise_in_bounds"
         )
 
@@ -89,14 +80,10 @@ def fullest_window(tree: RankTree, length: Array | float, guess: Array) -> tuple
         )
 
     ones = jnp.ones_like(lanes)
-    roots = jnp.where(jnp.arange(_SLOTS) == _ORIGIN, 0, jnp.repeat(tree.top, 2)[:, None]).ravel()
-    known = jnp.stack([roots, tree.quantile(roots)], axis=1)
+    known = fresh_memory(tree, cursors=2)
     level = ones * tree.height
     start = _Sweep(ones, 1 + span, level, level, jnp.zeros(lanes.size), ones, known)
-    run = jax.jit(lambda start: lax.while_loop(lambda s: jnp.any(s.j <= tree.n), step, start))
-    is_scalar = tree.stream.route is Route.CPU and lanes.size == 1  # it fails on wider tiles
-    with set_xla_metadata(**(_ONE_FUNCTION if is_scalar else {})):
-        end = run(start)
+    end = search(tree, lambda sweep: sweep.j <= tree.n, step, start)
     ranks = end.winner + (span + end.best.astype(np.int64)) * jnp.arange(2)[:, None]
     first, last = tree.quantile(tree.uniform_at(ranks))
     return first, last
@@ -116,11 +103,6 @@ def effort(n: int, noise: float, curvature: float, share: float) -> dict[str, in
 
 def _floor(rank: Array, level: Array) -> Array:
     return rank >> level << level
-
-
-def _slot(rank: Array) -> Array:
-    """A rank's level is its count of trailing zeros."""
-    return jnp.minimum(lax.population_count(~rank & (rank - 1)), _ORIGIN)
 
 
 def _moved(rank: Array, to: Array, level: Array) -> Array:

@@ -41,7 +41,7 @@ def quantile_at(dist: Any, q: float, offsets: Any) -> Floats:
         )
 
 
-def tabulate(dist: Any, times: Floats | None = None, name: str = "dist") -> Floats:
+def tabulate(dist: Any, times: Floats | None = None) -> Floats:
     """A column of coefficients for each even cell, lowest first, or a uniform's two ends.
 
     Each cell is right in probability. With `times` it may be right in its digits instead, and has
@@ -66,7 +66,7 @@ def tabulate(dist: Any, times: Floats | None = None, name: str = "dist") -> Floa
             low, high = logit([times.min(initial=0.5), times.max(initial=0.5)])
             is_right = is_gentle | (is_right & ((starts + width < low) | (high < starts)))
     if not (is_right.all() and np.isfinite(table).all()):
-        raise InputError(f"{name}'s quantiles are too steep or too rough to compute exactly")
+        raise InputError("dist's quantiles are too steep or too rough to compute exactly")
     return table
 
 

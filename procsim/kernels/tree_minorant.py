@@ -7,15 +7,12 @@ and halves the others. No chance enters the argument.
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 from jax import Array, lax
-from jax.experimental.xla_metadata import set_xla_metadata
 
-from procsim.kernels.fullest_window import _ONE_FUNCTION, _ORIGIN, _SLOTS, _SPARE, _slot
+from procsim.kernels.cursor import SLOTS, SPARE, fresh_memory, search, slot_of
 from procsim.kernels.minorant import lowest_chord
 from procsim.kernels.rank_tree import RankTree, between
-from procsim.kernels.route import Route
 
 
 class _Sweep(NamedTuple):
@@ -56,7 +53,7 @@ def _swept(tree: RankTree, slope: Array, k: Array, least: Array, winners: Array)
         start, level, least, winners, known = sweep
 
         def read(rank: Array, column: int) -> Array:
-            return known.at[lanes * _SLOTS + _slot(rank), column].get(mode="promise_in_bounds")
+            return known.at[lanes * SLOTS + slot_of(rank), column].get(mode="promise_in_bounds")
 
         end = start + (1 << level)
         middle, last = (start + end) >> 1, jnp.minimum(end - 1, tree.n)
@@ -74,18 +71,14 @@ def _swept(tree: RankTree, slope: Array, k: Array, least: Array, winners: Array)
         moves = ~halves & (start < tree.n)
         return _Sweep(
             jnp.where(moves, end, start),
-            jnp.where(moves, _slot(end), level - halves),
+            jnp.where(moves, slot_of(end), level - halves),
             jnp.where(wins, depth, least),
             jnp.where(wins, middle, winners),
-            known.at[lanes * _SLOTS + jnp.where(halves, level - 1, _SPARE)].set(
+            known.at[lanes * SLOTS + jnp.where(halves, level - 1, SPARE)].set(
                 drawn, unique_indices=True, mode="promise_in_bounds"
             ),
         )
 
-    roots = jnp.where(jnp.arange(_SLOTS) == _ORIGIN, 0, tree.top[:, None]).ravel()
-    known = jnp.stack([roots, tree.quantile(roots)], axis=1)
+    known = fresh_memory(tree, cursors=1)
     start = _Sweep(0 * k, 0 * k + tree.height, least, winners, known)
-    run = jax.jit(lambda start: lax.while_loop(lambda s: jnp.any(s.start < tree.n), step, start))
-    is_scalar = tree.stream.route is Route.CPU and lanes.size == 1
-    with set_xla_metadata(**(_ONE_FUNCTION if is_scalar else {})):
-        return run(start).winners
+    return search(tree, lambda sweep: sweep.start < tree.n, step, start).winners
