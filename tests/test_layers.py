@@ -13,6 +13,7 @@ LAYERS = [
     {"inference"},
     {"experiments"},
     {"engine"},
+    {"models"},
     {"families", "classes", "statistics"},
     {"kernels"},
     {"laws", "bounds"},

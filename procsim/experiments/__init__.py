@@ -11,6 +11,7 @@ from procsim.experiments.edf import edf
 from procsim.experiments.empirical_process import empirical_process
 from procsim.experiments.grenander import grenander
 from procsim.experiments.isotonic_point import isotonic_point
+from procsim.experiments.lan import lan
 from procsim.experiments.m_estimator import m_estimator
 from procsim.experiments.modulus import modulus
 from procsim.experiments.partial_sums import partial_sums
@@ -29,6 +30,7 @@ __all__ = [
     "empirical_process",
     "grenander",
     "isotonic_point",
+    "lan",
     "m_estimator",
     "modulus",
     "partial_sums",
@@ -56,5 +58,6 @@ CATALOGUE: dict[str, Callable[..., Experiment]] = {
         change_point,
         sample_quantile,
         m_estimator,
+        lan,
     )
 }

@@ -10,9 +10,10 @@ from procsim.laws._exact import Floats
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NormalVector:
-    """A centred normal vector, with the verbs of a limit process on the grid 0, 1, 2, ..."""
+    """A normal vector, with the verbs of a limit process on the grid 0, 1, 2, ..."""
 
     covariance: Floats
+    centre: Floats | float = 0.0
     name = "normal limit"
 
     @property
@@ -20,7 +21,7 @@ class NormalVector:
         return np.arange(len(self.covariance), dtype=np.float64)
 
     def mean(self) -> Floats:
-        return np.zeros(len(self.covariance))
+        return np.zeros(len(self.covariance)) + self.centre
 
     def var(self) -> Floats:
         return self.covariance.diagonal().copy()

@@ -27,6 +27,7 @@ ARGUMENTS = {
     "isotonic_point": {"n": 12_000},
     "current_status": {"n": 12_000},
     "m_estimator": {"n": 500, "criterion": "huber"},
+    "lan": {"n": 2000, "model": "cauchy", "h": 1, "grid": 3},
 }
 REPS = 2000
 
