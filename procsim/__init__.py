@@ -12,8 +12,13 @@ if TYPE_CHECKING:
     from procsim.engine.experiment import Experiment
     from procsim.engine.simulate import simulate
     from procsim.engine.sweep import sweep
+    from procsim.inference.contiguity import contiguity
+    from procsim.inference.hellinger import hellinger_remainder
+    from procsim.inference.local_power import local_power
     from procsim.inference.tables import null_table
+    from procsim.inference.third_lemma import third_lemma
     from procsim.laws._compare import compare
+    from procsim.models.own import Model
     from procsim.statistics import Statistic
 
 __version__ = "0.1.0"
@@ -21,27 +26,37 @@ __version__ = "0.1.0"
 __all__ = [
     "Experiment",
     "InputError",
+    "Model",
     "Notice",
     "Statistic",
     "bounds",
     "compare",
+    "contiguity",
     "experiments",
+    "hellinger_remainder",
     "laws",
+    "local_power",
     "null_table",
     "plot",
     "simulate",
     "sweep",
+    "third_lemma",
 ]
 
 _HOMES = {
     "Experiment": "engine.experiment",
     "InputError": "checks",
+    "Model": "models.own",
     "Notice": "checks",
     "Statistic": "statistics",
     "compare": "laws._compare",
+    "contiguity": "inference.contiguity",
+    "hellinger_remainder": "inference.hellinger",
+    "local_power": "inference.local_power",
     "null_table": "inference.tables",
     "simulate": "engine.simulate",
     "sweep": "engine.sweep",
+    "third_lemma": "inference.third_lemma",
 }
 
 

@@ -21,6 +21,7 @@ TOPICS = [
     "mode_and_threshold",
     "quantile_and_change_point",
     "m_estimators",
+    "lan",
 ]
 
 

@@ -93,5 +93,5 @@ def _distribution(name: str) -> Callable[..., Any]:
 
 # For each parameter that takes a call: from the name called, to the function to call.
 _MAKERS: dict[str, Callable[[str], Callable[..., Any]]] = dict.fromkeys(
-    ("dist", "design", "inspection", "family"), _distribution
+    ("dist", "design", "inspection", "family", "model"), _distribution
 )

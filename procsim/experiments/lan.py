@@ -1,6 +1,7 @@
 """Local asymptotic normality: Λₙ(h) = hᵀSₙ − hᵀIh/2 + Rₙ, with Sₙ ⇒ N(0, I) and Rₙ → 0."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +11,10 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from procsim import models
-from procsim.checks import InputError, choose, whole_number
+from procsim.checks import InputError, Notice, choose, whole_number
 from procsim.engine.experiment import Experiment
 from procsim.experiments._grid import grid_around
-from procsim.kernels.sample import LARGEST_SAMPLE, layout_for
+from procsim.kernels.sample import LARGEST_SAMPLE
 from procsim.kernels.stream import Stream
 from procsim.laws._exact import Floats
 from procsim.laws._gaussian_process import random_line
@@ -49,20 +50,23 @@ def lan(
     for row in rows:
         name = "θ + h/√n" if rate == math.sqrt(n) else "θ + h/n"
         model.require(theta + row / rate, name, "; take a smaller |h| or a larger n")
+    if abs(rows).max() / rate > model.longest_step:
+        raise InputError(f"|h|/√n must be at most {model.longest_step:g} for this model")
 
     parameters = {"n": n, "rate": float(rate), "theta": theta, "h": rows, "shift": shift}
     labels = {"llr": "Λₙ(h)"} | ({"path": "Λₙ(h)"} if times.size else {})
     limits = model.own_limits(theta, h, shift)
     if limits is None:
-        parameters["information"] = information = model.information(theta).matrix
+        information, batches = model.information(theta)
+        parameters["information"] = information
         limits = _limits(information, h, shift, model.coordinates)
-        labels |= {"score": "Sₙ", "remainder": "Rₙ(h)"}
+        labels |= {"score": "Sₙ", "remainder": "Rₙ(h)" + _doubt(batches, h)}
         labels |= {f"score_{name}": f"Sₙ[{name}]" for name in model.coordinates}
         if times.size:
             curvature = direction @ information @ direction
             drift = times * (direction @ information @ shift) - times**2 * curvature / 2
             limits["path"] = random_line("random parabola", times, math.sqrt(curvature), drift)
-    width = layout_for(n, hold=False).width if model.streams else 1
+    width = model.width(n)
     return Experiment.from_kernel(
         _Expansion(model, width),
         parameters,
@@ -84,15 +88,35 @@ def _times(grid: Any, unit: float) -> Floats:
     return times
 
 
+def _doubt(batches: Floats | None, h: Floats) -> str:
+    """The error of a simulated information is the same in every replicate, and at every n."""
+    if batches is None or not h.any():
+        return ""
+    halves = batches @ h @ h / 2
+    error = stats.sem(halves)
+    warnings.warn(
+        f"the Fisher information is simulated: hᵀIh/2 = {halves.mean():.6g} with standard error "
+        f"{error:.2g}. That error moves the limits and every remainder alike, is not in their own "
+        "standard errors, and hides any remainder or rate below it",
+        Notice,
+        stacklevel=3,
+    )
+    return f" ± {error:.2g}"
+
+
 def _limits(information: Floats, h: Floats, shift: Floats, names: tuple[str, ...]) -> Any:
     """By Le Cam's third lemma, data from θ + shift/√n move the score's limit by I·shift."""
     mean, variance = information @ shift, h @ information @ h
-    margins = list(map(stats.norm, mean, np.sqrt(information.diagonal())))
+    margins = list(map(_normal, mean, information.diagonal()))
     return {
-        "llr": stats.norm(h @ mean - variance / 2, math.sqrt(variance)) if variance else None,
+        "llr": _normal(h @ mean - variance / 2, variance),
         "score": NormalVector(information, mean) if names else margins[0],
         **{f"score_{name}": margin for name, margin in zip(names, margins, strict=False)},
     }
+
+
+def _normal(mean: float, variance: float) -> Any:
+    return stats.norm(mean, math.sqrt(variance)) if variance > 0 else None
 
 
 @dataclass(frozen=True)

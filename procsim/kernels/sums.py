@@ -20,7 +20,7 @@ def streamed_sums(
     draw: Callable[[Variates], Array],
     terms: Callable[[Array], Any],
 ) -> Any:
-    """Σ terms(x) over n observations, for a pytree of vectors. Each gets a row for each replicate."""
+    """Σ terms(x) over n observations, for a pytree of vectors, with a row for each replicate."""
     block = drawn(stream, replicates, n, Layout(width, 0), draw).block
     place = jnp.broadcast_to(jnp.arange(2 * width).reshape(-1, 1, 2), (width, replicates.size, 2))
     place = lax.optimization_barrier(place.ravel())

@@ -8,25 +8,37 @@ from scipy import stats
 from procsim.checks import InputError, choose
 from procsim.families import FAMILIES
 from procsim.laws._exact import Floats
+from procsim.models.ar1 import AR1
 from procsim.models.base import Parametric
+from procsim.models.gamma import Gamma
+from procsim.models.laplace import Laplace
 from procsim.models.location import Location
+from procsim.models.logistic import Logistic
+from procsim.models.logistic_regression import LogisticRegression
+from procsim.models.own import Model
+from procsim.models.student_t import StudentT
 
 # A maker takes its own name in this table, or a frozen SciPy distribution of that family.
 MODELS: dict[str, Callable[[Any], Parametric]] = {
     "normal": Location.of,
-    "laplace": Location.of,
-    "logistic": Location.of,
-    "cauchy": Location.of,
-    "student_t": Location.of,
+    "laplace": Laplace.of,
+    "logistic": Logistic.of,
+    "cauchy": StudentT.of,
+    "student_t": StudentT.of,
     "gumbel": Location.of,
+    "gamma": Gamma.of,
+    "logistic_regression": lambda _: LogisticRegression(),
+    "ar1": lambda _: AR1(),
 }
 _PLAIN_NAMES = {family.scipy.name: name for name, family in FAMILIES.items()}
 
 
 def resolve(model: Any, theta: Any = None) -> tuple[Parametric, Floats]:
     """The `model=` and `theta=` arguments, as a model and a flat θ in its parameter space."""
-    found = model if isinstance(model, Parametric) else _built_in(model)
-    point = found.vector(found.default if theta is None else theta, "theta")
+    given = model if isinstance(model, Parametric | Model) else _built_in(model)
+    found = given.shaped_for(theta)
+    default = found.default if found.coordinates else found.default[0]
+    point = found.vector(default if theta is None else theta, "theta")
     found.require(point)
     return found, point
 

@@ -9,7 +9,7 @@ from jax import Array
 
 from procsim.laws._exact import Floats
 
-_BATCH = 4096  # one shape, so one compilation
+BATCH = 4096  # one shape, so one compilation
 
 
 def on_host(function: Callable[..., Array]) -> Callable[..., Floats]:
@@ -17,7 +17,8 @@ def on_host(function: Callable[..., Array]) -> Callable[..., Floats]:
     batch = jax.jit(lambda xs, arguments: jax.vmap(lambda x: function(x, *arguments))(xs))
 
     def rows(x: Floats, *arguments: Any) -> Floats:
-        padded = np.resize(np.asarray(x, np.float64), (-(-len(x) // _BATCH), _BATCH))
+        x = np.asarray(x, np.float64)
+        padded = np.resize(x, (-(-len(x) // BATCH), BATCH, *x.shape[1:]))
         with jax.enable_x64(True), jax.numpy_dtype_promotion("standard"):
             return np.concatenate([np.asarray(batch(xs, arguments)) for xs in padded])[: len(x)]
 

@@ -14,6 +14,7 @@ import numpy as np
 from jax import Array
 
 from procsim.checks import InputError
+from procsim.kernels.sample import layout_for
 from procsim.kernels.stream import Stream
 from procsim.kernels.sums import streamed_sums
 from procsim.kernels.variates import Variates
@@ -22,6 +23,8 @@ from procsim.laws._quadrature import expectation
 from procsim.models._host import on_host
 from procsim.models._ratio import integrated_ratio
 from procsim.models._summation import discrete_expectation
+
+_MOST_COORDINATES = 20
 
 
 class Information(NamedTuple):
@@ -52,6 +55,11 @@ class Parametric:
     space: str = "the real line"  # for messages: where `contains` holds
     streams: bool = True  # False where `ratios` costs the same at any n
     is_frozen: bool = True  # equal models compute the same
+    longest_step: float = math.inf  # the largest |h|/rate that `ratios` can take
+
+    def shaped_for(self, theta: Any) -> "Parametric":
+        """The model for a user's θ or None, where that sets the number of coordinates."""
+        return self
 
     def contains(self, theta: Floats) -> bool:
         return True
@@ -115,6 +123,10 @@ class Parametric:
         )
         return {"llr": llr, "score": score / local.rate}
 
+    def width(self, n: int) -> int:
+        """How many pairs of one replicate's observations `ratios` takes side by side."""
+        return layout_for(n, hold=False).width if self.streams else 1
+
     def rate(self, n: int) -> float:
         return math.sqrt(n)
 
@@ -133,8 +145,8 @@ class Parametric:
         if not is_numeric or array.shape not in ((), (size,)):
             form = f"{size} finite numbers ({', '.join(self.coordinates)})"
             raise InputError(
-                f"{name} must be {form if size > 1 else 'one finite number'} for the {self.name} "
-                f"model, not {' '.join(repr(value).split())}"
+                f"{name} must be {form if self.coordinates else 'one finite number'} for the "
+                f"{self.name} model, not {' '.join(repr(value).split())}"
             )
         return np.full(size, array, np.float64)
 
@@ -145,3 +157,11 @@ class Parametric:
                 f"{name} = {f'({shown})' if self.coordinates else shown} is outside the "
                 f"parameter space of the {self.name} model, {self.space}{advice}"
             )
+
+
+def numbered(theta: Any) -> tuple[str, ...]:
+    """Names for the coordinates of a user's θ. A number has none."""
+    shape = np.asarray(theta, object).shape
+    if len(shape) > 1 or not 0 < math.prod(shape) <= _MOST_COORDINATES:
+        raise InputError(f"theta must be a number, or a list of up to {_MOST_COORDINATES} numbers")
+    return tuple(map(str, range(sum(shape))))

@@ -1,0 +1,67 @@
+"""Xₜ = θ·Xₜ₋₁ + εₜ with N(0, 1) noise, given a stationary X₀. An observation is (Xₜ₋₁, Xₜ)."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import jax.numpy as jnp
+import numpy as np
+from jax import Array, lax
+
+from procsim.kernels.stream import Stream
+from procsim.kernels.variates import Variates
+from procsim.laws._exact import Floats
+from procsim.models.base import Information, Local, Parametric
+
+
+@dataclass(frozen=True)
+class AR1(Parametric):
+    name = "ar1"
+    default = (0.5,)
+    space = "−1 < θ < 1"
+
+    def contains(self, theta: Floats) -> bool:
+        return bool(abs(theta[0]) < 1)
+
+    def log_density(self, x: Array, theta: Array) -> Array:
+        """Of Xₜ given Xₜ₋₁."""
+        return -((x[1] - theta[0] * x[0]) ** 2 + math.log(2 * math.pi)) / 2
+
+    def information(self, theta: Floats) -> Information:
+        return Information(np.atleast_2d(1 / ((1 - theta) * (1 + theta))))
+
+    def width(self, n: int) -> int:
+        return 1  # each step waits for the last
+
+    def samples(self, stream: Stream, replicates: Array, n: int, theta: Array) -> Array:
+        def step(last: Array, noise: Array) -> tuple[Array, Array]:
+            x = theta[0] * last + noise
+            return x, jnp.stack([last, x], axis=-1)
+
+        pairs = Variates(stream, replicates[:, None], jnp.arange(-(-n // 2))).normals()
+        noise = pairs.reshape(replicates.size, -1)[:, :n]
+        return lax.scan(step, _start(stream, replicates, theta[0]), noise.T)[1].swapaxes(0, 1)
+
+    def ratios(self, stream: Stream, replicates: Array, local: Local, width: int) -> dict[str, Any]:
+        """The log-likelihood is a parabola in θ, with curvature ΣXₜ₋₁²."""
+        truth = (local.theta + local.shift / local.rate)[0]
+
+        def two_steps(index: Array, state: tuple[Array, ...]) -> tuple[Array, ...]:
+            x, products, squares = state
+            pair = lax.optimization_barrier(Variates(stream, replicates, index).normals())
+            for k in range(2):
+                last = jnp.where(2 * index + k < local.n, x, 0)
+                products, squares = products + last * pair[:, k], squares + last * last
+                x = truth * x + pair[:, k]
+            return x, products, squares
+
+        zeros = jnp.zeros(replicates.size)
+        start = _start(stream, replicates, truth), zeros, zeros
+        _, products, squares = lax.fori_loop(0, -(-local.n // 2), two_steps, start)
+        curvature, h = squares[:, None] / local.n, local.h[:, 0]
+        score = products[:, None] / local.rate + local.shift * curvature
+        return {"llr": h * score - h * h * curvature / 2, "score": score}
+
+
+def _start(stream: Stream, replicates: Array, rho: Array) -> Array:
+    return stream.normals(replicates)[0] * lax.rsqrt((1 - rho) * (1 + rho))

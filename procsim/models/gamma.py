@@ -1,0 +1,49 @@
+"""The gamma family, with θ = (shape, rate)."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import jax.numpy as jnp
+from jax import Array
+from jax.scipy.special import gammaln
+from scipy import stats
+
+from procsim import families
+from procsim.checks import InputError
+from procsim.kernels.variates import Variates
+from procsim.laws._exact import Floats
+from procsim.models.base import Parametric
+
+_LEAST_SHAPE = 0.1  # much below it, observations underflow to 0
+
+
+@dataclass(frozen=True)
+class Gamma(Parametric):
+    default: tuple[float, ...] = field(default=(2.0, 1.0), compare=False)
+
+    name = "gamma"
+    coordinates = ("shape", "rate")
+    space = f"shape ≥ {_LEAST_SHAPE} and rate > 0"
+
+    @classmethod
+    def of(cls, dist: Any) -> Self:
+        if isinstance(dist, str):
+            return cls()
+        member = families.member(dist)
+        if member.loc:
+            raise InputError(f"the gamma model has loc 0, not {member.loc:g}")
+        return cls((*member.shapes, 1 / member.scale))
+
+    def contains(self, theta: Floats) -> bool:
+        return bool(theta[0] >= _LEAST_SHAPE and theta[1] > 0)
+
+    def draw(self, variates: Variates, theta: Array) -> Array:
+        return families.FAMILIES["gamma"].draw(variates, theta[0]) / theta[1]
+
+    def log_density(self, x: Array, theta: Array) -> Array:
+        # Unlike the family's, this takes one log of x however many θ it is asked for.
+        shape, rate = theta
+        return shape * jnp.log(rate) - gammaln(shape) + (shape - 1) * jnp.log(x) - rate * x
+
+    def law(self, theta: Floats) -> Any:
+        return stats.gamma(theta[0], scale=1 / theta[1])
