@@ -7,7 +7,8 @@ from typing import Any
 from scipy import stats
 
 from procsim.checks import InputError, choose
-from procsim.families.base import Family, Member, shape_names
+from procsim.families.base import DiscreteFamily, Family, Member, shape_names
+from procsim.families.bernoulli import bernoulli
 from procsim.families.cauchy import cauchy
 from procsim.families.exponential import exponential
 from procsim.families.gamma import gamma
@@ -16,6 +17,7 @@ from procsim.families.laplace import laplace
 from procsim.families.logistic import logistic
 from procsim.families.lognormal import lognormal
 from procsim.families.normal import normal
+from procsim.families.poisson import poisson
 from procsim.families.student_t import student_t
 from procsim.families.uniform import uniform
 from procsim.families.weibull import weibull
@@ -36,17 +38,25 @@ FAMILIES: dict[str, Family] = {
         gamma,
     )
 }
-_BY_SCIPY_NAME = {family.scipy.name: family for family in FAMILIES.values()}
+DISCRETE_FAMILIES: dict[str, DiscreteFamily] = {
+    family.name: family for family in (poisson, bernoulli)
+}
+_BY_NAME: dict[str, Family] = FAMILIES | DISCRETE_FAMILIES
+_BY_SCIPY_NAME = {family.scipy.name: family for family in _BY_NAME.values()}
 
 
 def family_named(name: str) -> Family:
-    return _BY_SCIPY_NAME.get(name) or choose(name, FAMILIES, "family")
+    return _BY_SCIPY_NAME.get(name) or choose(name, _BY_NAME, "family")
 
 
 def continuous(dist: Any) -> Any:
     """A `dist=` argument as a frozen SciPy distribution, of any continuous family."""
     if isinstance(dist, str):
         dist = family_named(dist).scipy
+    if isinstance(kind := getattr(dist, "dist", dist), stats.rv_discrete):
+        raise InputError(
+            f"{kind.name} is discrete, and this experiment needs a continuous distribution"
+        )
     if isinstance(dist, stats.rv_continuous):
         if shapes := shape_names(dist):
             example = f"scipy.stats.{dist.name}({', '.join(f'{name}=2' for name in shapes)})"

@@ -42,6 +42,24 @@ class Family:
 
 
 @dataclass(frozen=True)
+class DiscreteFamily(Family):
+    """The laws of loc + X, where X is a whole number, held as a float64. There is no scale.
+
+    `log_density` is the log of the mass function. It gives −∞ past an end that a shape sets.
+    """
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return (*self.shapes, "loc")
+
+    def log_pdf(self, x: Array, parameters: Parameters) -> Array:
+        *shapes, loc = (parameters[name] for name in self.parameters)
+        k = x - loc
+        is_outside = (k < self.scipy.a) | (k > self.scipy.b) | (k > jnp.floor(k))
+        return jnp.where(is_outside, -jnp.inf, self.log_density(k, *shapes))
+
+
+@dataclass(frozen=True)
 class Member:
     """A family with all its parameters."""
 

@@ -7,10 +7,13 @@ import numpy as np
 from jax import Array, lax
 from jax.typing import ArrayLike
 
+from procsim.kernels import counts
 from procsim.kernels.stream import Stream, box_muller
 
-# Positions that ordered uniforms leave free. A gamma variate takes up to 64.
-_UNIFORM, _EXPONENTIAL, _NORMAL, _GAMMA, _SECOND_GAMMA = 2**10 + 64 * np.arange(5, dtype=np.uint32)
+# Positions that ordered uniforms leave free. A variate drawn by rejection takes up to 64.
+_SLOTS = 2**10 + 64 * np.arange(9, dtype=np.uint32)
+_UNIFORM, _EXPONENTIAL, _NORMAL = _SLOTS[:3]
+_GAMMAS, _POISSONS, _BINOMIALS = _SLOTS[3:].reshape(3, 2)
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,16 @@ class Variates:
 
     def gammas(self, shape: Array) -> Array:
         """Of any shape from 1 up."""
-        positions = np.array([_GAMMA, _SECOND_GAMMA])
-        replicates, index = (jnp.expand_dims(x, -1) for x in (self.replicates, self.index))
-        return self.stream.gamma(shape, replicates, positions, index)
+        return self.stream.gamma(shape, *self._addresses(_GAMMAS))
+
+    def poissons(self, mean: Array) -> Array:
+        return counts.poisson(self.stream, mean, *self._addresses(_POISSONS))
+
+    def binomials(self, n: Array, p: Array) -> Array:
+        return counts.binomial(self.stream, n, p, *self._addresses(_BINOMIALS))
+
+    def _addresses(self, positions: np.ndarray) -> tuple[Array, np.ndarray, Array]:
+        return jnp.expand_dims(self.replicates, -1), positions, jnp.expand_dims(self.index, -1)
 
     def _uniforms(self, position: np.uint32) -> Array:
         return _paired(*self.stream.uniforms(self.replicates, position, self.index))
