@@ -10,23 +10,34 @@ from procsim.families import FAMILIES
 from procsim.laws._exact import Floats
 from procsim.models.ar1 import AR1
 from procsim.models.base import Parametric
+from procsim.models.bernoulli import Bernoulli
+from procsim.models.exponential import Exponential
 from procsim.models.gamma import Gamma
 from procsim.models.laplace import Laplace
 from procsim.models.location import Location
 from procsim.models.logistic import Logistic
 from procsim.models.logistic_regression import LogisticRegression
+from procsim.models.normal import Normal
+from procsim.models.normal_location_scale import NormalLocationScale
 from procsim.models.own import Model
+from procsim.models.poisson import Poisson
 from procsim.models.student_t import StudentT
+from procsim.models.uniform import Uniform
 
 # A maker takes its own name in this table, or a frozen SciPy distribution of that family.
 MODELS: dict[str, Callable[[Any], Parametric]] = {
-    "normal": Location.of,
+    "normal": Normal.of,
+    "normal_location_scale": NormalLocationScale.of,
     "laplace": Laplace.of,
     "logistic": Logistic.of,
     "cauchy": StudentT.of,
     "student_t": StudentT.of,
     "gumbel": Location.of,
+    "exponential": Exponential.of,
     "gamma": Gamma.of,
+    "poisson": Poisson.of,
+    "bernoulli": Bernoulli.of,
+    "uniform": Uniform.of,
     "logistic_regression": lambda _: LogisticRegression(),
     "ar1": lambda _: AR1(),
 }
