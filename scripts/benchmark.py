@@ -22,6 +22,7 @@ TOPICS = [
     "quantile_and_change_point",
     "m_estimators",
     "lan",
+    "sufficient",
 ]
 
 

@@ -140,8 +140,12 @@ def _invert(
             tail = jnp.where(is_falling & (mass < _NEGLIGIBLE), 0, tail - mass)
         return k, mass, tail, count + sum(jnp.where(u < tail, 1.0, 0.0) for tail in tails)
 
-    start: tuple[Array, ...]
-    start = jnp.float64(0), jnp.exp(log_first), -jnp.expm1(log_first), jnp.zeros_like(u)
+    start: tuple[Array, ...] = (
+        jnp.float64(0),
+        jnp.exp(log_first),
+        -jnp.expm1(log_first),
+        jnp.zeros_like(u),
+    )
     return lax.while_loop(lambda state: jnp.any(state[2] > least), advance, start)[-1]
 
 

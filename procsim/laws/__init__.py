@@ -5,6 +5,7 @@ from scipy.stats import rv_continuous
 from procsim.laws._bridge_l1 import bridge_l1
 from procsim.laws._change_point import change_point
 from procsim.laws._chernoff import chernoff
+from procsim.laws._hodges import hodges_risk
 from procsim.laws._motion_supremum import motion_supremum
 from procsim.laws._quadratic_form import quadratic_form
 from procsim.laws._squared_bridge import anderson_darling, cramer_von_mises, watson
@@ -33,6 +34,7 @@ __all__ = [
     "change_point",
     "chernoff",
     "cramer_von_mises",
+    "hodges_risk",
     "kolmogorov",
     "kuiper",
     "motion_supremum",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jax import Array
+from jax import Array, lax
 
 from procsim import families
 from procsim.checks import InputError
@@ -28,7 +28,9 @@ class Sufficient(Parametric):
 
     def ratios(self, stream: Stream, replicates: Array, local: Local, width: int) -> dict[str, Any]:
         local = local._replace(n=local.n.astype(float))
-        return self.expand(self.statistic(stream, replicates, local), local)
+        # Without the barrier it would be drawn again for each output and each h.
+        statistic = lax.optimization_barrier(self.statistic(stream, replicates, local))
+        return self.expand(statistic, local)
 
 
 def is_positive(value: Floats) -> bool:
