@@ -1,7 +1,7 @@
 """Expectations under a one-dimensional law known only by a log density and a large sample.
 
 A density is often written with no word of its support, as log θ − θx is. So the ends are found:
-of infinity and the round numbers just past the sample, those that give a total mass of 1.
+of its own and the round numbers just past the sample, those that give a total mass of 1.
 """
 
 import itertools
@@ -53,6 +53,9 @@ class _Interval:
         if math.isinf(self.stop):
             return self.start + math.copysign(self.scale, self.stop) * before / after
         span = self.stop - self.start
+        # The rule extrapolates from where x reaches the end. That must be while their distance
+        # still has digits, or it could not tell whether the integral diverges.
+        after = np.where(after < 1e-8 * min(1, abs(self.stop / (span or 1))), 0, after)
         return np.where(before < after, self.start + before * span, self.stop - after * span)
 
 
@@ -78,11 +81,11 @@ def integrator(log_density: Function, sample: Floats) -> Callable[[Function], Fl
 
     sample = np.sort(sample)
     atoms = np.unique(sample)
-    is_whole = (atoms == atoms.round()).all() and abs(atoms).max() < 2**52
+    is_whole = bool((atoms == atoms.round()).all() and abs(atoms).max() < 2**52)
     is_discrete = is_whole or atoms.size < sample.size / 16
     knots = np.unique(sample[sample.size // _PIECES * np.arange(1, _PIECES)])
     lows, middle, highs = (
-        _atoms(atoms, is_whole, density) if is_discrete else _intervals(knots, sample)
+        _atoms(atoms, is_whole, density) if is_discrete else _intervals(knots, sample, log_density)
     )
     masses = list(map(mass, middle))
     sides = [[(piece, mass(piece)) for piece in side] for side in (lows, highs)]
@@ -111,22 +114,41 @@ def integrator(log_density: Function, sample: Floats) -> Callable[[Function], Fl
 
     @np.errstate(all="ignore")
     def expect(function: Function) -> Floats:
-        return sum(piece.integral(function, density) for piece in (low, *middle, high)) / total
+        return np.asarray(sum(x.integral(function, density) for x in (low, *middle, high))) / total
 
     return expect
 
 
-def _intervals(knots: Floats, sample: Floats) -> tuple[list, list, list]:
+def _intervals(knots: Floats, sample: Floats, log_density: Function) -> tuple[list, list, list]:
     """The choices for the lower end, the pieces between, and the choices for the upper end."""
 
     def choices(knot: float, extreme: float, side: int) -> list[_Interval]:
         reach = abs(extreme - knot)
         units = [math.pi, *10.0 ** (math.floor(math.log10(reach or 1)) + np.arange(-3, 3))]
-        ends = [side * math.inf, *(side * math.ceil(side * extreme / x) * x for x in units[::-1])]
+        ends = [_edge(log_density, extreme, extreme + side * 1e3 * reach)]
+        ends += [side * math.ceil(side * extreme / unit) * unit for unit in units[::-1]]
         return [_Interval(knot, end, knots[-1] - knots[0]) for end in dict.fromkeys(ends)]
 
     middle = [_Interval(*ends) for ends in itertools.pairwise(knots)]
     return choices(knots[0], sample[0], -1), middle, choices(knots[-1], sample[-1], 1)
+
+
+def _edge(log_density: Function, inside: float, outside: float) -> float:
+    """Where the density itself ends. A score may blow up there, so a piece has to end there too."""
+
+    def is_positive(x: Floats) -> Any:
+        return log_density(x) > -np.inf
+
+    if is_positive(np.array([outside]))[0]:
+        return math.copysign(math.inf, outside - inside)
+    past_zero = math.copysign(1e-300, outside)  # narrowing alone would never come so near
+    if inside * outside < 0 and not is_positive(np.array([past_zero]))[0]:
+        outside = past_zero
+    for _ in range(8):
+        x = np.linspace(inside, outside, 1025)
+        first = max(1, is_positive(x).argmin())
+        inside, outside = x[first - 1], x[first]
+    return outside
 
 
 def _atoms(seen: Floats, is_whole: bool, density: Function) -> tuple[list, list, list]:

@@ -4,6 +4,7 @@ Inside the package θ is always a flat array, of length 1 for a scalar parameter
 JAX arrays are for kernels, and those that take NumPy's are for the host.
 """
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -93,7 +94,7 @@ class Parametric:
         return (discrete_expectation if hasattr(law, "pmf") else expectation)(function, law)
 
     def information(self, theta: Floats) -> Information:
-        score = on_host(self.score)
+        score = _compiled_score(self) if self.is_frozen else on_host(self.score)
 
         def square(x: Floats) -> Floats:
             scores = score(x, theta)
@@ -157,6 +158,11 @@ class Parametric:
                 f"{name} = {f'({shown})' if self.coordinates else shown} is outside the "
                 f"parameter space of the {self.name} model, {self.space}{advice}"
             )
+
+
+@functools.lru_cache(maxsize=64)
+def _compiled_score(model: Parametric) -> Callable[..., Floats]:
+    return on_host(model.score)
 
 
 def numbered(theta: Any) -> tuple[str, ...]:

@@ -36,7 +36,7 @@ class Location(Parametric):
         return theta[0] + self.scale * self.family.draw(variates, *map(jnp.asarray, self.shapes))
 
     def log_density(self, x: Array, theta: Array) -> Array:
-        values = *self.shapes, theta[0], self.scale
+        values: tuple[Any, ...] = *self.shapes, theta[0], self.scale
         return self.family.log_pdf(x, dict(zip(self.family.parameters, values, strict=True)))
 
     def law(self, theta: Floats) -> Any:

@@ -69,7 +69,7 @@ def test_model(name, compilations):
     score = np.transpose([(llr(1e-4 * axis) - llr(-1e-4 * axis)) / 2e-4 for axis in axes])
     remainder = llr(h) - score @ h.ravel() + h.ravel() @ information @ h.ravel() / 2
     assert result["llr"].draws == pytest.approx(llr(h), abs=1e-12)
-    assert result["path"].draws.T == pytest.approx(np.array([llr(t * direction) for t in grid]))
+    assert result["path"].draws == pytest.approx(np.transpose([llr(t * direction) for t in grid]))
     assert result["score"].draws.reshape(3, -1) == pytest.approx(score, abs=1e-8)
     assert result["remainder"].draws == pytest.approx(remainder, abs=2e-6)
 

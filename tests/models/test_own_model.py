@@ -1,4 +1,4 @@
-"""A user's own model: its information, its checks, and the command."""
+"""A user's own model: its information, its checks and its rounding."""
 
 import pickle
 
@@ -11,7 +11,10 @@ from oracles import Z
 from scipy import special
 
 import procsim as ps
+from procsim.cli.settings import value_of
 from procsim.experiments import lan
+from procsim.models import resolve
+from procsim.models._host import on_host
 
 
 def exponential(key, rate):
@@ -83,6 +86,11 @@ def test_information_is_exact(name):
             lambda x, t: jnp.where((x > 0) & (x < t), -jnp.log(t), -np.inf),
             "support moves",
         ),
+        (
+            lambda key, t: t + jnp.sqrt(2 * jax.random.exponential(key)),
+            lambda x, t: jnp.log(x - t) - (x - t) ** 2 / 2,
+            "information is not finite",
+        ),
         (normal, lambda x, t: np.log(x), "cannot trace"),
         (normal, lambda x, t: jnp.ones(2), "one number"),
     ],
@@ -129,11 +137,15 @@ def test_numpyro():
 
 def test_shared_rounding_does_not_grow_with_n():
     """Every observation is λ, so the remainder is known. x·log λ alone is rounded at 2e-9."""
-    from procsim.models import resolve
-    from procsim.models._host import on_host
-
     model = ps.Model(jax.random.poisson, lambda x, t: x * jnp.log(t) - t - gammaln(x + 1))
     model, theta = resolve(model, 1e6)
     n, relative = 1e8, 1e-7
     total = n * on_host(model.log_ratio)(theta, theta, relative * theta)[0]
     assert total + 0.5 == pytest.approx(n * 1e6 * (relative**3 / 3 - relative**4 / 4), abs=1e-8)
+
+
+def test_the_command_takes_a_model(tmp_path):
+    path = tmp_path / "study.py"
+    path.write_text("import procsim as ps\nown = ps.Model(print, theta=2)\n")
+    assert isinstance(value_of(f"{path}:own", "model"), ps.Model)
+    assert lan(100, value_of("t(3)", "model"), 1).limits["score"].var() == pytest.approx(2 / 3)
