@@ -3,6 +3,7 @@
 import math
 
 EXACT_DIGITS = 6
+_ROUNDING = 1e-13  # relative; replicates that differ only by rounding share an error that large
 
 
 def rounded(value: float, stderr: float) -> tuple[str, str]:
@@ -15,6 +16,7 @@ def rounded(value: float, stderr: float) -> tuple[str, str]:
         # Trailing zeros stay where they stand for digits that were rounded away.
         exact = short if float(short) == value else f"{value:#.{EXACT_DIGITS}g}".removesuffix(".")
         return exact, f"{stderr:g}"
+    stderr = max(stderr, _ROUNDING * abs(value))
     leading, _, exponent = f"{stderr:.1e}".partition("e")
     place = int(exponent) - leading.startswith("1")
     if -10 <= place <= 3:

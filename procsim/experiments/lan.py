@@ -55,6 +55,7 @@ def lan(
 
     parameters = {"n": n, "rate": float(rate), "theta": theta, "h": rows, "shift": shift}
     labels = {"llr": "Λₙ(h)"} | ({"path": "Λₙ(h)"} if times.size else {})
+    labels |= model.labels
     limits = model.own_limits(theta, h, shift)
     if limits is None:
         information, batches = model.information(theta)
@@ -71,7 +72,7 @@ def lan(
         _Expansion(model, width),
         parameters,
         lanes=width,
-        work=n * (2 + len(rows)) if model.streams else 0,
+        work=n * (2 + len(rows)) if model.streams else 32,
         frozen=model.is_frozen,
         name="lan",
         n=n,

@@ -58,6 +58,11 @@ class Parametric:
     is_frozen: bool = True  # equal models compute the same
     longest_step: float = math.inf  # the largest |h|/rate that `ratios` can take
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """The symbols of any outputs of its own."""
+        return {}
+
     def shaped_for(self, theta: Any) -> "Parametric":
         """The model for a user's θ or None, where that sets the number of coordinates."""
         return self

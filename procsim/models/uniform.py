@@ -29,6 +29,10 @@ class Uniform(Sufficient):
     def of(cls, dist: Any) -> Self:
         return cls() if isinstance(dist, str) else cls((parameter_of(dist, "scale"),))
 
+    @property
+    def labels(self) -> dict[str, str]:
+        return {"singular": "1{|Λₙ| = ∞}", "gap": "n·(θ − max)/θ"}
+
     def contains(self, theta: Floats) -> bool:
         return is_positive(theta[0])
 
