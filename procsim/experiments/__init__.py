@@ -10,8 +10,10 @@ from procsim.experiments.current_status import current_status
 from procsim.experiments.edf import edf
 from procsim.experiments.empirical_process import empirical_process
 from procsim.experiments.grenander import grenander
+from procsim.experiments.hodges import hodges
 from procsim.experiments.isotonic_point import isotonic_point
 from procsim.experiments.lan import lan
+from procsim.experiments.likelihood_tests import likelihood_tests
 from procsim.experiments.m_estimator import m_estimator
 from procsim.experiments.modulus import modulus
 from procsim.experiments.partial_sums import partial_sums
@@ -29,8 +31,10 @@ __all__ = [
     "edf",
     "empirical_process",
     "grenander",
+    "hodges",
     "isotonic_point",
     "lan",
+    "likelihood_tests",
     "m_estimator",
     "modulus",
     "partial_sums",
@@ -59,5 +63,7 @@ CATALOGUE: dict[str, Callable[..., Experiment]] = {
         sample_quantile,
         m_estimator,
         lan,
+        hodges,
+        likelihood_tests,
     )
 }

@@ -10,16 +10,20 @@ from procsim.plot._gaps import difference, qq, tail
 from procsim.plot._overview import overview
 from procsim.plot._paths import covariance, paths
 from procsim.plot._sweeps import distance, rate
+from procsim.plot._tables import hellinger, power, third_lemma
 
 __all__ = [
     "argmax",
     "covariance",
     "difference",
     "distance",
+    "hellinger",
     "law",
     "overview",
     "paths",
+    "power",
     "qq",
     "rate",
     "tail",
+    "third_lemma",
 ]

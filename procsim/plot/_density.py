@@ -1,5 +1,6 @@
 """The density of a law, or its probabilities if it has few values."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,26 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from procsim.laws._moments import Floats
-from procsim.laws._profile import Profile, chance_band, profile, size
+from procsim.laws._profile import Profile, chance_band, size
 from procsim.laws._simulated import SimulatedLaw
+from procsim.plot import _text
 from procsim.plot._sheet import Sheet, Style
-from procsim.plot._subjects import Subject, identity, subjects, with_simulated_others
+from procsim.plot._subjects import (
+    Subject,
+    identity,
+    infinite_masses,
+    profile,
+    subjects,
+    with_simulated_others,
+)
+
+_MOST_MARKED = 2
+_RING: dict[str, Any] = {
+    "linestyle": "none",
+    "marker": "o",
+    "markersize": 7,
+    "markerfacecolor": "none",
+}
 
 
 def law(
@@ -34,20 +51,30 @@ def law(
     discrete = before != "density" and all(one.few_values for one in [*profiles, *limits.values()])
     alone = len(found) == 1 and not sheet.captions
 
+    # Several spikes would write over each other, so the legend gives their total.
+    marked = sum(one.peaks.size for one in profiles) <= _MOST_MARKED
+
     styles = []
     for subject, spread in zip(found, profiles, strict=True):
-        styles.append(style := sheet.next_style())
+        styles.append(style := sheet.next_style(subject.style))
         if discrete:
             artist = _probabilities(sheet.ax, subject.law, spread, style)
         elif isinstance(subject.law, SimulatedLaw):
-            artist = _histogram(sheet.ax, subject.law, spread, style, alone)
+            artist = _histogram(sheet.ax, subject.law, spread, style, alone, marked)
         else:
             line = style.line() | {"linestyle": "-"} if alone else style.line()
             artist = _curve(sheet.ax, subject.law, spread, line)
-        sheet.add_law(artist, subject.caption(spread.window))
+        caption = subject.caption(spread.window)
+        if spread.peaks.size and not (discrete or marked):
+            note = f"{_text.percent(spread.peak_masses.sum())} in spikes"
+            caption = replace(caption, notes=(*caption.notes, note))
+        sheet.add_law(artist, caption)
     for subject, style in zip(found, styles, strict=True):
         if subject.other is not None:
             _limit(sheet, subject, limits[identity(subject.other)], style)
+
+    if discrete:
+        _infinities(sheet, found, styles)
 
     # Setting the lower limit instead would stop the axis from growing for the next law.
     sheet.ax.update_datalim([(profiles[0].window[0], 0)])
@@ -68,8 +95,32 @@ def _probabilities(ax: Axes, law: Any, spread: Profile, style: Style) -> Artist:
     return ax.plot(spread.atoms, spread.masses, linestyle="none", **style.points())[0]
 
 
-def _histogram(ax: Axes, law: SimulatedLaw, spread: Profile, style: Style, alone: bool) -> Artist:
-    spikes = _spikes(ax, spread, style)
+def _infinities(sheet: Sheet, found: list[Subject], styles: list[Style]) -> None:
+    """The probabilities of −∞ and +∞ stand at the two ends of the axis."""
+    ax, across = sheet.ax, sheet.ax.get_yaxis_transform()
+    for side, (x, name) in enumerate([(0.04, "−∞"), (0.96, "+∞")]):
+        masses = [infinite_masses(one.law)[side] for one in found]
+        if not any(masses):
+            continue
+        ax.set_xmargin(0.25)
+        ax.annotate(name, (x, 0), (0, -7), "axes fraction", "offset points", ha="center", va="top")
+        for subject, mass, style in zip(found, masses, styles, strict=True):
+            ax.plot([x, x], [0, mass], transform=across, color=style.color, linewidth=0.8)
+            ax.plot(x, mass, transform=across, **style.points())
+            if subject.other is not None:
+                line: dict[str, Any] = sheet.limit_style(identity(subject.other), style) | _RING
+                ax.plot(x, infinite_masses(subject.other)[side], transform=across, **line)
+        ax.update_datalim([(0, max(masses))], updatex=False)
+        ax.autoscale_view()
+        low, high = ax.dataLim.intervalx if np.isfinite(ax.dataLim.x0) else (0, 0)
+        ticks = [tick for tick in ax.get_xticks() if low - 1e-9 <= tick <= high + 1e-9]
+        ax.set_xticks(ticks or [low])
+
+
+def _histogram(
+    ax: Axes, law: SimulatedLaw, spread: Profile, style: Style, alone: bool, marked: bool
+) -> Artist:
+    spikes = _spikes(ax, spread, style, marked)
     if spread.histogram is None:
         return spikes
     edges, masses = spread.histogram
@@ -84,11 +135,13 @@ def _histogram(ax: Axes, law: SimulatedLaw, spread: Profile, style: Style, alone
     return ax.plot(middles, heights, **style.line())[0]
 
 
-def _spikes(ax: Axes, spread: Profile, style: Style) -> Artist:
+def _spikes(ax: Axes, spread: Profile, style: Style, marked: bool) -> Artist:
     """An atom has no height as a density, so these are measured in heights of the axes."""
     across, heights = ax.get_xaxis_transform(), 0.15 + 0.5 * spread.peak_masses
     for x, height, mass in zip(spread.peaks, heights, spread.peak_masses, strict=True):
         ax.plot([x, x], [0, height], transform=across, **style.line())
+        if not marked:
+            continue
         text = ax.annotate(f"P = {mass:.2g}", (x, height), (0, 6), across, "offset points")
         text.set(fontsize="small", ha="center", bbox={"color": "white", "alpha": 0.8, "pad": 0.5})
     ax.update_datalim([(x, 0) for x in spread.peaks])
@@ -98,8 +151,9 @@ def _spikes(ax: Axes, spread: Profile, style: Style) -> Artist:
 def _curve(ax: Axes, law: Any, spread: Profile, line: dict[str, Any]) -> Artist:
     """An exact law, across its own window and all that is already drawn."""
     if hasattr(law, "pmf"):
-        dots = {"linestyle": "none", "marker": "o", "markersize": 7, "markerfacecolor": "none"}
-        return ax.plot(spread.atoms, spread.masses, **line | dots if spread.few_values else line)[0]
+        return ax.plot(spread.atoms, spread.masses, **line | _RING if spread.few_values else line)[
+            0
+        ]
     low, high = ax.dataLim.intervalx if np.isfinite(ax.dataLim.x0) else spread.window
     x = np.union1d(np.linspace(*spread.window, 300), np.linspace(low, high, 300))
     edges = np.linspace(*spread.window, 60)

@@ -10,10 +10,17 @@ from scipy.special import expit, logit
 from procsim.checks import InputError, choose
 from procsim.laws._compare import compare
 from procsim.laws._moments import Floats
-from procsim.laws._profile import chance_band, profile, quantiles, size, staircase
+from procsim.laws._profile import chance_band, quantiles, size, staircase
 from procsim.laws._simulated import SimulatedLaw
 from procsim.plot._sheet import LIMIT, Sheet
-from procsim.plot._subjects import Subject, identity, subjects, with_simulated_others
+from procsim.plot._subjects import (
+    Subject,
+    identity,
+    infinite_masses,
+    profile,
+    subjects,
+    with_simulated_others,
+)
 
 _WHOLE_LINE = (-np.inf, np.inf)
 _EXACT_DEPTH = 1e-6
@@ -34,10 +41,14 @@ def difference(
     found = _pairs(subjects(law, other, output, label))
     sheet = Sheet(ax)
     for subject in found:
-        style, pair = sheet.next_style(), (subject.law, subject.other)
+        style, pair = sheet.next_style(subject.style), (subject.law, subject.other)
         comparison = compare(*pair)
         ends = np.concatenate([profile(one).window for one in pair])
         window = float(ends.min()), float(ends.max())
+        if any(infinite_masses(subject.law)) or window[0] == window[1]:
+            # The gap does not close beyond the finite values, and that has to show.
+            reach = (window[1] - window[0]) / 4 or 1
+            window = window[0] - reach, window[1] + reach
         x = np.concatenate([np.linspace(*window, 300), [comparison.at], *map(_jumps, pair)])
         x = np.unique(x[(window[0] <= x) & (x <= window[1])])
         gap = staircase(subject.law, x) - staircase(subject.other, x)
@@ -64,7 +75,10 @@ def qq(
     found = _pairs(subjects(law, other, output, label))
     sheet = Sheet(ax)
     for subject in found:
-        style, sizes = sheet.next_style(), np.array([size(subject.law), size(subject.other)])
+        style, sizes = (
+            sheet.next_style(subject.style),
+            np.array([size(subject.law), size(subject.other)]),
+        )
         depth = max(_depth(subject.law, 0), _depth(subject.other, 0)) or _EXACT_DEPTH
         p = expit(np.linspace(-1, 1, 61) * -logit(depth))
         if (fewest := sizes.min()) <= p.size:
@@ -106,7 +120,7 @@ def tail(
     sheet.ax.set_yscale("log")
     styles = []
     for subject in found:
-        styles.append(style := sheet.next_style())
+        styles.append(style := sheet.next_style(subject.style))
         x, p = _tail(subject.law, _depth(subject.law, _EXACT_DEPTH), upper)
         if isinstance(subject.law, SimulatedLaw):
             low, high = chance_band(p, size(subject.law))

@@ -1,5 +1,6 @@
 """Sample paths, envelopes and covariances of a random path or a limit process."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from procsim.laws._moments import Floats
 from procsim.laws._profile import Z_95
 from procsim.laws._simulated import SimulatedLaw
 from procsim.plot import _text
-from procsim.plot._sheet import Sheet
+from procsim.plot._sheet import LIMIT, Sheet
 from procsim.plot._subjects import identity, subjects
 
 _MOST_PATHS = 1000
@@ -43,7 +44,7 @@ def paths(
             raise InputError(f"{one.law.name!r} has no draws to show; keep some with draws=")
     sheet, share = Sheet(ax), f"{100 * level:g}%"
     for subject in found:
-        style, (order, t) = sheet.next_style(), _times(subject.law)
+        style, (order, t) = sheet.next_style(subject.style), _times(subject.law)
         if isinstance(subject.law, SimulatedLaw):
             draws = kept_paths(subject.law)
             resolved = len(draws) * (1 - level) >= 2
@@ -67,7 +68,16 @@ def paths(
             edges = _end_to_end(t, envelope(subject.other, level)[:, order])
             (outline,) = sheet.ax.plot(*edges, **sheet.limit_style(key, style))
             sheet.add_guide(outline, key, f"{subject.other_name}, {share}", subject.owner)
+        _drift(sheet, subject.law if subject.other is None else subject.other)
     return sheet.finish(_time_name(found[0].law), sheet.symbols, crowded=True)
+
+
+def _drift(sheet: Sheet, process: Any) -> None:
+    """The mean of a limit process that is not centred."""
+    if not isinstance(process, SimulatedLaw) and np.any(process.mean()):
+        order, t = _times(process)
+        (curve,) = sheet.ax.plot(t, process.mean()[order], linestyle="--", **LIMIT)
+        sheet.add_guide(curve, ("drift", identity(process)), "mean of the limit")
 
 
 def covariance(
@@ -92,7 +102,7 @@ def covariance(
         raise InputError(f"at must hold times from {t[0]:g} to {t[-1]:g}, not {at!r}")
     sheet = Sheet(ax)
     for subject, matrix in zip(found, matrices, strict=True):
-        style, first = sheet.next_style(), not sheet.captions
+        style, first = sheet.next_style(subject.style), not sheet.captions
         t, rows, places = _sections(subject.law, matrix, s)
         if isinstance(subject.law, SimulatedLaw):
             shown = np.unique(np.linspace(0, t.size - 1, _MARKERS).round().astype(int))
@@ -118,11 +128,9 @@ def covariance(
             sections = _sections(subject.other, subject.other.cov(), t[places])[:2]
             (curve,) = sheet.ax.plot(*_end_to_end(*sections), **sheet.limit_style(key, style))
             sheet.add_guide(curve, key, subject.other_name, subject.owner)
+    time = _time_name(found[0].law)
     return sheet.finish(
-        _time_name(found[0].law),
-        f"Cov of {sheet.symbols} at s and t",
-        bands=True,
-        crowded=True,
+        time, f"Cov of {sheet.symbols} at s and {time[-1]}", bands=True, crowded=True
     )
 
 
@@ -144,7 +152,9 @@ def _times(process: Any) -> tuple[Any, Floats]:
 
 
 def _time_name(process: Any) -> str:
-    return "index t" if process.grid is None else "t"
+    """A symbol such as Λₙ(h) names its own argument."""
+    argument = re.fullmatch(r"[^()]+\(([^\W\d])\)", getattr(process, "label", ""))
+    return "index t" if process.grid is None else argument[1] if argument else "t"
 
 
 def _sections(process: Any, matrix: Floats, s: Floats) -> tuple[Floats, Floats, Any]:

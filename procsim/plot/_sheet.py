@@ -8,17 +8,27 @@ from weakref import WeakKeyDictionary
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 
 from procsim.plot import _text
 
 BAND = "0.85"
 LIMIT: dict[str, Any] = {"color": "black", "linewidth": 1.0, "zorder": 2.5}
+_LEGEND: dict[str, Any] = {
+    "alignment": "left",
+    "fontsize": "small",
+    "title_fontsize": "small",
+    "handlelength": 2.6,
+    "labelspacing": 0.3,
+    "edgecolor": "none",
+}
 
 
 class Style(NamedTuple):
     color: str
     dashes: Any
     marker: str
+    ink: str = ""  # the colour of its limit, where that is not left to the sheet
 
     def line(self) -> dict[str, Any]:
         return {"color": self.color, "linestyle": self.dashes, "linewidth": 1.5, "zorder": 3}
@@ -41,6 +51,18 @@ STYLES = (
 )
 
 
+def shade(group: int, rank: int, count: int) -> Style:
+    """A group of laws has one hue, which deepens along the group. Its limit is darker still."""
+    hue, behind = STYLES[group], count - 1 - rank
+    color = _mixed(hue.color, 1, 0.55 * behind / (count - 1))
+    return Style(color, STYLES[(0, 2, 1)[behind]].dashes, hue.marker, _mixed(hue.color, 0, 0.6))
+
+
+def _mixed(color: str, grey: float, share: float) -> str:
+    red, green, blue = (part + share * (grey - part) for part in to_rgb(color))
+    return to_hex((red, green, blue))
+
+
 @dataclass(frozen=True)
 class Caption:
     """What the legend says of a law. What all the laws share moves to the axis or the heading."""
@@ -59,6 +81,12 @@ class _Guide:
 
 
 _ROLES: WeakKeyDictionary[Artist, Caption | _Guide] = WeakKeyDictionary()
+_MARGIN = "_procsim_margin"
+
+
+def name_laws_in(margin: Axes, ax: Axes) -> None:
+    """Panels that show the same laws share one legend, which the first writes in the margin."""
+    setattr(ax, _MARGIN, margin)
 
 
 class Sheet:
@@ -70,6 +98,7 @@ class Sheet:
 
             ax = pyplot.figure(figsize=(5, 3.5), layout="constrained").add_subplot()
         self.ax = ax
+        self._was_blank = not self.captions
 
     @property
     def captions(self) -> dict[Any, Caption]:
@@ -82,7 +111,10 @@ class Sheet:
         named = [one for one in captions if one.reps] or captions
         return ", ".join(dict.fromkeys(one.symbol for one in named))
 
-    def next_style(self) -> Style:
+    def next_style(self, wanted: Style | None = None) -> Style:
+        """A law gets the style it wants only if no earlier plot can have used that."""
+        if wanted and self._was_blank:
+            return wanted
         turn, place = divmod(len(self.captions), len(STYLES))
         shifted = STYLES[(place + turn) % len(STYLES)]
         return shifted._replace(color=STYLES[place].color)
@@ -106,7 +138,7 @@ class Sheet:
         drawn = {guide.key: old for old, guide in self._with_role(_Guide).items() if guide.owner}
         if key in drawn:
             return LIMIT | {"color": drawn[key].get_color()}
-        return LIMIT | {"color": style.color} if drawn else LIMIT
+        return LIMIT | {"color": style.ink or style.color} if drawn or style.ink else LIMIT
 
     def finish(
         self, xlabel: str, ylabel: str, *, bands: bool = False, crowded: bool = False
@@ -131,29 +163,36 @@ class Sheet:
         repeats = Counter(guide.text for guide in guides.values())
         for artist, guide in guides.items():
             owned = guide.owner and repeats[guide.text] > 1
-            artist.set_label(
-                _text.literal(f"{guide.text} of {guide.owner}" if owned else guide.text)
-            )
+            artist.set_label(_text.literal(f"{guide.text} {guide.owner}" if owned else guide.text))
 
         ours = [*captions, *guides]
         theirs = [one for one in self.ax.get_legend_handles_labels()[0] if one not in ours]
+        handles = [one for one in ours + theirs if one.get_label()]
+        title = f"{heading}\n95% intervals".strip() if bands and shared else heading
+        self.ax.set(xlabel=_text.literal(xlabel), ylabel=_text.literal(ylabel))
+        if margin := getattr(self.ax, _MARGIN, None):
+            if margin.get_legend() is None:
+                margin.legend(handles=handles, loc="upper left", title=title, **_LEGEND)
+            named = {text.get_text() for text in margin.get_legend().get_texts()}
+            handles = [
+                one for one in handles if one not in captions and one.get_label() not in named
+            ]
+            if not handles:
+                return self.ax
+            title = ""
         legend = self.ax.legend(
-            handles=[one for one in ours + theirs if one.get_label()],
+            handles=handles,
             loc="upper right" if crowded else "best",
-            title=f"{heading}\n95% intervals".strip() if bands and shared else heading,
-            alignment="left",
-            fontsize="small",
-            title_fontsize="small",
-            handlelength=2.6,
-            labelspacing=0.3,
-            edgecolor="none",
+            title=title,
+            **_LEGEND,
         )
         if crowded:
             self.ax.autoscale_view()
-            low, high = self.ax.get_ylim()
+            scale = self.ax.yaxis.get_transform()
+            low, high = scale.transform(self.ax.get_ylim())
             share = min(legend.get_window_extent().height / self.ax.bbox.height + 0.03, 0.5)
-            self.ax.set_ylim(top=low + (high - low) / (1 - share), auto=None)
-        self.ax.set(xlabel=_text.literal(xlabel), ylabel=_text.literal(ylabel))
+            (top,) = scale.inverted().transform([low + (high - low) / (1 - share)])
+            self.ax.set_ylim(top=top, auto=None)
         return self.ax
 
     def _with_role(self, role: type) -> dict[Any, Any]:

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
 from procsim.checks import InputError, choose
-from procsim.laws._profile import Window, quantiles
+from procsim.laws import _profile
+from procsim.laws._profile import Profile, Window, quantiles
 from procsim.laws._simulated import SimulatedLaw
 from procsim.plot import _text
-from procsim.plot._sheet import STYLES, Caption
+from procsim.plot._sheet import STYLES, Caption, Style, shade
 
 if TYPE_CHECKING:
     from procsim.engine.sweep import Sweep
@@ -23,6 +24,8 @@ class Subject:
     name: str
     other: Any = None
     other_name: str = "limit"
+    style: Style | None = None
+    group: str = ""  # the laws that share its limit
 
     @property
     def symbol(self) -> str:
@@ -31,7 +34,7 @@ class Subject:
     @property
     def owner(self) -> str:
         """Whose limit it is, where there are several."""
-        return f"{self.symbol}, {self.name}"
+        return f"({self.group})" if self.group else f"of {self.symbol}, {self.name}"
 
     def caption(self, window: Window | None = None) -> Caption:
         """With a scalar law's window, the notes account for all that a curve cannot show."""
@@ -41,7 +44,7 @@ class Subject:
             notes.append(f"{law.failed:,} failed, left out")
         if window is not None:
             beyond = np.nextafter(window[0], -np.inf), window[1]
-            low, high = (law.cdf(-np.inf), law.sf(np.finfo(float).max)) if simulated else (0, 0)
+            low, high = infinite_masses(law)
             notes += [f"{_text.percent(p)} at {end}∞" for p, end in [(low, "−"), (high, "+")] if p]
             if (outside := law.cdf(beyond[0]) + law.sf(beyond[1]) - low - high) > 0.01:
                 notes.append(f"{_text.percent(outside)} further out")
@@ -70,7 +73,24 @@ def subjects(
         if subject.other is not None:
             _check(subject.other, array)
         found.append(subject)
-    return found
+    return _grouped(found, given) if is_sweep(given) else found
+
+
+def _grouped(found: list[Subject], sweep: "Sweep") -> list[Subject]:
+    """Over two axes, the hue stands for the second and its depth for the first."""
+    groups = [_text.point(held) for held, _ in sweep.lines(next(iter(sweep.axes)))]
+    count = len(found) // len(groups)
+    if len(groups) == 1 or count == 1:
+        return found
+    styled = []
+    for place, group in enumerate(groups):
+        members = found[place * count : (place + 1) * count]
+        limits = {one.other is not None and identity(one.other) for one in members}
+        styled += [
+            replace(one, style=shade(place, rank, count), group=group * (len(limits) == 1))
+            for rank, one in enumerate(members)
+        ]
+    return styled
 
 
 def with_simulated_others(found: list[Subject]) -> list[Subject]:
@@ -78,6 +98,23 @@ def with_simulated_others(found: list[Subject]) -> list[Subject]:
     others = {id(one.other): one for one in found if isinstance(one.other, SimulatedLaw)}
     firsts = [Subject(one.law, one.name) if id(one.other) in others else one for one in found]
     return firsts + [Subject(one.other, one.other_name) for one in others.values()]
+
+
+def infinite_masses(law: Any) -> tuple[float, float]:
+    """The probabilities of −∞ and of +∞, which SciPy's laws never take."""
+    if hasattr(law, "pdf") or hasattr(law, "support"):
+        return 0, 0
+    return float(law.cdf(-np.inf)), float(law.sf(np.finfo(float).max))
+
+
+def profile(law: Any) -> Profile:
+    """That of the finite values, for an exact law with an infinite atom too."""
+    if isinstance(law, SimulatedLaw) or not any(masses := infinite_masses(law)):
+        return _profile.profile(law)
+    atoms = np.unique(quantiles(law, np.linspace(masses[0], 1 - masses[1], 2000)[1:-1]))
+    atoms, none = atoms[np.isfinite(atoms)], np.empty(0)
+    window = (atoms[0], atoms[-1]) if atoms.size else (-1, 1)
+    return Profile(window, atoms, law.pmf(atoms), none, none, few_values=True)
 
 
 def identity(law: Any) -> Hashable:

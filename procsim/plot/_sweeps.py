@@ -63,7 +63,7 @@ def distance(
         floor.set_zorder(0)
         sheet.add_guide(floor, f"{noise.max():.2g}", "Monte Carlo noise (95%)")
     against = "limit" if other is None else _text.name(other)
-    return sheet.finish("n", f"sup |cdf − {against} cdf|", bands=True)
+    return sheet.finish("n", f"sup |cdf − {against} cdf|", bands=True, crowded=len(found) > 1)
 
 
 def rate(
@@ -94,7 +94,7 @@ def rate(
         (curve,) = sheet.ax.plot(n, np.exp(fit.intercept + fit.value * np.log(n)), **line)
         slope = "slope " + plus_minus(fit.value, fit.stderr).replace("-", "−")
         sheet.add_law(curve, _caption(laws, f"{name}: {slope}" if name else slope))
-    return sheet.finish("n", _SIZES[of].format(sheet.symbols), bands=True)
+    return sheet.finish("n", _SIZES[of].format(sheet.symbols), bands=True, crowded=len(found) > 1)
 
 
 def _along_n(
@@ -136,14 +136,15 @@ class _Decimals(LogFormatterSciNotation):
         return f"{x:g}" if low > 1e-4 and high < 1e5 else super().__call__(x, pos)
 
 
-def _log_log(ax: Axes | None) -> Sheet:
+def _log_log(ax: Axes | None, counts: bool = True) -> Sheet:
     sheet = Sheet(ax)
     sheet.ax.set(xscale="log", yscale="log")
     for axis in sheet.ax.xaxis, sheet.ax.yaxis:
         axis.set_major_locator(_FewTicks())
         axis.set_minor_formatter(NullFormatter())
-    sheet.ax.xaxis.set_major_formatter(lambda n, _: _text.count(round(n)) if n % 1 == 0 else "")
-    sheet.ax.yaxis.set_major_formatter(_Decimals(minor_thresholds=(np.inf, np.inf)))
+        axis.set_major_formatter(_Decimals(minor_thresholds=(np.inf, np.inf)))
+    if counts:
+        sheet.ax.xaxis.set_major_formatter(lambda n, _: "" if n % 1 else _text.count(round(n)))
     return sheet
 
 

@@ -28,6 +28,8 @@ ARGUMENTS = {
     "current_status": {"n": 12_000},
     "m_estimator": {"n": 500, "criterion": "huber"},
     "lan": {"n": 2000, "model": "cauchy", "h": 1, "grid": 3},
+    "likelihood_tests": {"n": 500, "model": "logistic", "h": 2},
+    "hodges": {"n": 16, "h": [0, 2, 4]},
 }
 REPS = 2000
 

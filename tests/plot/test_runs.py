@@ -96,7 +96,7 @@ def test_rate_has_a_line_for_each_value_of_another_axis(ax):
         slope = np.polyfit(*np.log(line.get_xydata().T), 1)[0]
         assert slope == pytest.approx(-power, abs=4 * fit.stderr)
     rows = [ax.get_title("left") for ax in ps.plot.overview(sweep).axes if ax.get_title("left")]
-    assert rows == [f"{name}, power = {p}" for p in (0.5, 1) for name in result_at(1)]
+    assert rows == ["shifted", *(f"{x}, power = {p}" for x in ("error", "path") for p in (0.5, 1))]
 
 
 def test_a_long_sweep_is_thinned_and_keeps_its_ends(ax):
@@ -168,3 +168,27 @@ def test_overview_shows_a_vector_error_by_its_coordinates():
     figure = ps.plot.overview(Result(laws, REPS, 1, "toy", "cpu"))
     titles = filter(None, (ax.get_title("left") for ax in figure.axes))
     assert list(titles) == ["error_loc", "error_scale"]
+
+
+def under_both(model, h):
+    over = {"under": ["null", "alternative"]}
+    return ps.sweep(ps.experiments.lan, [10, 1000], over, model=model, h=h, reps=REPS, seed=1)
+
+
+def test_overview_puts_laws_that_fit_on_shared_axes_and_states_a_constant():
+    figure = ps.plot.overview(under_both("normal", 1))
+    titles = filter(None, (ax.get_title("left") for ax in figure.axes))
+    assert list(titles) == ["llr", "score", "remainder: 0 in every replicate"]
+    curves = labelled(figure.axes[0])
+    assert len({curve.get_color() for curve in curves.values()}) == 6
+    for under, mean in ("null", -0.5), ("alternative", 0.5):
+        x, y = curves[f"limit (under = {under})"].get_xydata().T
+        np.testing.assert_allclose(y, stats.norm.pdf(x, mean))
+
+
+def test_an_atom_at_minus_infinity_stands_at_the_end_of_the_axis(ax):
+    law = under_both("uniform", -1)[1000, "null"]["llr"]
+    ps.plot.law(law, ax=ax)
+    assert [text.get_text() for text in ax.texts] == ["−∞"]
+    simulated, limit = (line.get_ydata()[0] for line in ax.lines[-2:])
+    assert (simulated, limit) == pytest.approx((np.isinf(law.draws).mean(), 1 - np.exp(-1)))
