@@ -172,7 +172,7 @@ def _walk(objective: Callable[[Array], Array], u: Array, directions: Array) -> t
         step, change = lax.while_loop(
             lambda state: (state[0] < 1e12) & (abs(state[1]) < _LEVEL),
             lambda state: (4 * state[0], objective(u + 4 * state[0] * direction) - level),
-            (2.0**-16, 0.0),
+            (jnp.float64(2.0**-16), jnp.float64(0)),
         )
         return step, change >= _LEVEL
 

@@ -173,7 +173,7 @@ def _units(
         while high - low > 1:
             above, below = theta + 2**step * axis, theta - 2**step * axis
             change = np.nan
-            if np.isfinite([values(above), values(below)]).all():
+            if np.isfinite(np.stack([values(above), values(below)])).all():
                 change = (gradient(above) - gradient(below))[j] / spread[j] / 2
             if 0.1 < change < 0.4:
                 break
