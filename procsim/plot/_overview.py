@@ -102,9 +102,10 @@ def _results(run: Any) -> list[Any]:
 
 
 def _has_row(result: Any, output: str) -> bool:
-    """A vector error is no path, and its coordinates have rows of their own."""
-    if output in ("error", "raw_error") and result[output].shape:
-        return not any(name.startswith("error_") for name in result)
+    """A vector is no path, and its coordinates, as in score_loc, may have rows of their own."""
+    if result[output].shape and result[output].grid is None:
+        prefix = output.removeprefix("raw_") + "_"
+        return sum(name.startswith(prefix) for name in result) != np.prod(result[output].shape)
     return output != "raw_error" or not _is_estimator(result)
 
 
