@@ -89,7 +89,7 @@ def maximum(likelihood: Likelihood, sample: Any, is_smooth: bool) -> tuple[Point
         return u, observed
     # Newton's method also stops on a plateau, as when a regression's classes are separated.
     least = observed[:, 0, 0] if size == 1 else jnp.linalg.eigvalsh(observed)[:, 0]
-    is_summit = least > 1e-8
+    is_summit = (least > 1e-8) & jnp.isfinite(u[0])
     if size > 1:
         return [jnp.where(is_summit, x, np.nan) for x in u], observed
 

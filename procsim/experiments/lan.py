@@ -47,8 +47,9 @@ def lan(
     direction = h if model.coordinates else np.ones(1)
     times = np.empty(0) if grid is None else _times(grid, 1 if model.coordinates else abs(h[0]))
     rows = np.vstack([h, np.outer(times, direction)])
-    for row in rows:
+    for row, time in zip(rows, [None, *times], strict=True):
         name = "θ + h/√n" if rate == math.sqrt(n) else "θ + h/n"
+        name = name if time is None else f"at the grid's point {time:g}, {name}"
         model.require(theta + row / rate, name, "; take a smaller |h| or a larger n")
     if abs(rows).max() / rate > model.longest_step:
         raise InputError(f"|h|/√n must be at most {model.longest_step:g} for this model")

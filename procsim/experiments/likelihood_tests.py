@@ -49,7 +49,14 @@ class Regular:
         model, theta = models.resolve(model, theta)
         if model.own_limits(theta, 0 * theta, 0 * theta) is not None:
             raise InputError(f"the {model.name} model is not locally asymptotically normal")
-        return cls(model, theta, model.information(theta).matrix)
+        information = model.information(theta).matrix
+        scales = np.sqrt(information.diagonal())
+        if (
+            not scales.all()
+            or np.linalg.eigvalsh(information / np.outer(scales, scales))[0] < 1e-10
+        ):
+            raise InputError("the Fisher information is singular at θ, so no test has a χ² limit")
+        return cls(model, theta, information)
 
     @cached_property
     def unit(self) -> Floats:

@@ -98,6 +98,8 @@ class Weights:
 
     def _log_moments(self, n: int, h: Floats) -> Floats:
         step = h / self.model.rate(n)
+        if (logs := self.model.log_moments(n, self.theta, step, _POWERS)) is not None:
+            return logs
         try:
             excess = self.model.expectation(lambda x: self.excess(x, self.theta, step), self.theta)
             return n * np.log1p(excess)

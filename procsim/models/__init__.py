@@ -63,6 +63,8 @@ def _built_in(model: Any) -> Parametric:
             f"{type(model).__name__}"
         )
     spelling = model.dist.name if is_frozen else getattr(model, "name", model)
+    if not isinstance(model, str) and _PLAIN_NAMES.get(spelling, spelling) not in MODELS:
+        raise InputError(f"{spelling} has no built-in model; make your own with ps.Model")
     name = choose(_PLAIN_NAMES.get(spelling, spelling), {name: name for name in MODELS}, "model")
     try:
         return MODELS[name](model if is_frozen else name)

@@ -30,6 +30,9 @@ class AR1(Parametric):
     def information(self, theta: Floats) -> Information:
         return Information(np.atleast_2d(1 / ((1 - theta) * (1 + theta))))
 
+    def log_moments(self, n: int, theta: Floats, step: Floats, powers: Floats) -> Floats:
+        return np.array([_log_moment(n, float(theta[0]), float(step[0]), k) for k in powers])
+
     def width(self, n: int) -> int:
         return 1  # each step waits for the last
 
@@ -61,6 +64,21 @@ class AR1(Parametric):
         curvature, h = squares[:, None] / local.n, local.h[:, 0]
         score = products[:, None] / local.rate + local.shift * curvature
         return {"llr": h * score - h * h * curvature / 2, "score": score}
+
+
+def _log_moment(n: int, rho: float, step: float, k: float) -> float:
+    """E exp(kΛₙ) is that of exp(c·ΣXₜ₋₁²) under ρ + k·step. Work back as exp(a·X² + total)."""
+    c, tilted, a, total = k * (k - 1) * step**2 / 2, (rho + k * step) ** 2, 0.0, 0.0
+    for left in range(n, 0, -1):
+        if a >= 0.5:
+            return math.inf
+        gain, before, a = -math.log1p(-2 * a) / 2, a, c + a * tilted / (1 - 2 * a)
+        if a - before <= 1e-12 * a:
+            total += left * gain
+            break
+        total += gain
+    spread = 2 * a / (1 - rho**2)
+    return total - math.log1p(-spread) / 2 if spread < 1 else math.inf
 
 
 def _start(stream: Stream, replicates: Array, rho: Array) -> Array:

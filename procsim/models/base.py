@@ -107,6 +107,10 @@ class Parametric:
 
         return Information(self.expectation(square, theta))
 
+    def log_moments(self, n: int, theta: Floats, step: Floats, powers: Floats) -> Floats | None:
+        """log E exp(k·Λₙ) for each power k, where the observations are not independent."""
+        return None
+
     def samples(self, stream: Stream, replicates: Array, n: int, theta: Array) -> Array:
         """A row of n observations for each replicate: those that `ratios` streams, if it does."""
         pairs = self.draw(Variates(stream, replicates[:, None], jnp.arange(-(-n // 2))), theta)

@@ -129,3 +129,44 @@ def test_a_kink_away_from_zero_and_a_discrete_model():
 def test_mistakes(call, message):
     with pytest.raises(ps.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize(("n", "h"), [(5, 0.3), (60, 0.6), (5, 0.8)])
+def test_dependent_ratios_ask_for_the_replicates_that_their_exact_skewness_needs(n, h):
+    # Λₙ is a quadratic form in X₀/sd and the n innovations.
+    rho, step = 0.5, h / n**0.5
+    lags = np.tril(rho ** np.subtract.outer(np.arange(n), np.arange(n + 1)).clip(0))
+    lags[:, 0] /= (1 - rho**2) ** 0.5
+    cross = lags.T @ np.eye(n + 1)[1:]
+    form = np.linalg.eigvalsh(step * (cross + cross.T) - step**2 * lags.T @ lags)
+    expected = math.inf
+    if 3 * form.max() < 1:
+        second, third = (np.prod(1 - k * form) ** -0.5 for k in (2, 3))
+        expected = 25 * (third - 3 * second + 2) ** 2 / (second - 1) ** 3
+    with pytest.warns(ps.Notice, match="left out"):
+        table = ps.contiguity(n, "ar1", h, reps=10)
+    assert table.reps_needed[0] == pytest.approx(max(expected, 100), abs=1)
+
+
+def test_an_estimate_at_the_edge_of_a_quadratic_likelihood_is_no_failure():
+    model = ps.Model(
+        lambda key, mean: mean + jax.random.normal(key),
+        lambda x, mean: jax.scipy.stats.norm.logpdf(x, mean),
+        theta=1,
+        space=lambda mean: mean >= 1,
+    )
+    table = ps.local_power(20, model, 1, alternative="greater", reps=4000, seed=1)
+    assert not table.failed.any()
+    assert np.all(
+        abs(table.power - stats.norm.sf(stats.norm.isf(0.05) - table.h)) < Z * table.stderr
+    )
+
+
+def test_a_singular_information_is_refused():
+    model = ps.Model(
+        lambda key, t: t**3 + jax.random.normal(key),
+        lambda x, t: jax.scipy.stats.norm.logpdf(x, t**3),
+        theta=0,
+    )
+    with pytest.raises(ps.InputError, match="singular"):
+        ps.local_power(20, model, 1)
