@@ -43,7 +43,7 @@ def hodges(rng, reps, n):
 
 def _case(peer, n, h=1):
     run = simulation("lan", n=n, model=peer.__name__, h=h)
-    return Case(f"lan, {peer.__name__}: n = {n:,}", run, n, [numpy_peer(peer, 1, 1, n=n)])
+    return Case(f"lan, {peer.__name__}: n = {n:,}", run, n, [numpy_peer(peer, 1, n=n)])
 
 
 CASES = [
@@ -54,6 +54,6 @@ CASES = [
         f"hodges: n = 100, {_H.size} values of h",
         simulation("hodges", n=100, h=_H),
         100,
-        [numpy_peer(hodges, _H.size, 1, n=100)],
+        [numpy_peer(hodges, _H.size, n=100)],
     ),
 ]
