@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from procsim.engine.sweep import sweep
     from procsim.inference.contiguity import contiguity
     from procsim.inference.hellinger import hellinger_remainder
+    from procsim.inference.homogeneity import homogeneity_test
     from procsim.inference.local_power import local_power
     from procsim.inference.tables import null_table
     from procsim.inference.third_lemma import third_lemma
@@ -34,6 +35,7 @@ __all__ = [
     "contiguity",
     "experiments",
     "hellinger_remainder",
+    "homogeneity_test",
     "laws",
     "local_power",
     "null_table",
@@ -52,6 +54,7 @@ _HOMES = {
     "compare": "laws._compare",
     "contiguity": "inference.contiguity",
     "hellinger_remainder": "inference.hellinger",
+    "homogeneity_test": "inference.homogeneity",
     "local_power": "inference.local_power",
     "null_table": "inference.tables",
     "simulate": "engine.simulate",
