@@ -1,6 +1,8 @@
-"""Statistics of the empirical distribution function, under the null."""
+"""Statistics of the empirical distribution function, under the null or an alternative."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import jax
 import numpy as np
@@ -8,6 +10,8 @@ from jax import Array
 
 from procsim.checks import InputError, whole_number
 from procsim.engine.experiment import Experiment
+from procsim.experiments._fitted import fitted
+from procsim.experiments._null import fitted_null
 from procsim.kernels import ordered
 from procsim.kernels.segments import LARGEST_SAMPLE, Cut
 from procsim.kernels.stream import Stream
@@ -15,13 +19,40 @@ from procsim.statistics import AnyStatistic, Statistics, StreamedStatistic, reso
 from procsim.statistics.base import terms_of
 
 
-def edf(n: int, statistics: Statistics = "ks") -> Experiment:
-    """Goodness-of-fit statistics of n observations from the null, all from the same sample.
+def edf(
+    n: int,
+    statistics: Statistics = "ks",
+    family: Any = None,
+    known: Mapping[str, float | None] | None = None,
+    dist: Any = None,
+    *,
+    params: Mapping[str, float] | None = None,
+) -> Experiment:
+    """Goodness-of-fit statistics of n observations, all from the same sample.
 
     For any continuous F the F(Xᵢ) are uniform and √n·(Fₙ − F) ⇒ B∘F, so each statistic tends to the
     same functional of the Brownian bridge B. There is one output for each statistic.
+
+    With a `family`, its parameters are fitted to each sample, apart from those in `known`, and the
+    statistics are those of F(Xᵢ; θ̂). `params` gives the true value of a fitted shape. `dist` draws
+    the samples from an alternative: a distribution, or a JAX function (key, n) → sample. With no
+    family the null is uniform on [0, 1]. With a family or a dist, n is at most 10⁷.
     """
     chosen = resolve(statistics)
+    if family is None:
+        if known or params:
+            raise InputError(f"{'known' if known else 'params'} needs a family")
+        if dist is None:
+            return _uniform(n, chosen)
+        family, known = "uniform", {"loc": 0, "scale": 1}
+    null = fitted_null(family, known, params)
+    sees_sample = any(getattr(one, "of", None) == "sample" for one in chosen)
+    if null.free or sees_sample or dist is not None:
+        return fitted(n, chosen, null, dist)
+    return _uniform(n, chosen)
+
+
+def _uniform(n: int, chosen: tuple[AnyStatistic, ...]) -> Experiment:
     streamed = tuple(one for one in chosen if isinstance(one, StreamedStatistic))
     all_stream = len(streamed) == len(chosen)
     if all_stream:

@@ -49,6 +49,28 @@ def family_named(name: str) -> Family:
     return _BY_SCIPY_NAME.get(name) or choose(name, _BY_NAME, "family")
 
 
+def family_of(family: Any) -> Family:
+    """A `family=` argument: a name, an unfrozen SciPy distribution or a `Family`."""
+    if isinstance(family, Family):
+        return family
+    if isinstance(family, str):
+        return family_named(family)
+    if not isinstance(family, stats.rv_continuous | stats.rv_discrete):
+        is_frozen = hasattr(family, "dist")
+        raise InputError(
+            "family must be a name, a Family or an unfrozen SciPy distribution, such as "
+            "scipy.stats.norm, not "
+            + ("a frozen one; fix parameters with known=" if is_frozen else repr(family))
+        )
+    found = _BY_SCIPY_NAME.get(family.name)
+    if found is None or type(family) is not type(found.scipy):
+        raise InputError(
+            f"{family.name} is not a built-in family; make a Family of it, "
+            f"or choose from {', '.join(_BY_NAME)}"
+        )
+    return found
+
+
 def continuous(dist: Any) -> Any:
     """A `dist=` argument as a frozen SciPy distribution, of any continuous family."""
     if isinstance(dist, str):

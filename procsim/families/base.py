@@ -24,6 +24,15 @@ class Family:
     log_density: Callable[..., Array]  # (x, *shapes), for x inside the support
     # (sample, given, free) → the MLE, where `fitting.fit` should not use Newton's method, or None
     fit: Callable[..., Parameters | None] | None = None
+    # (x, *shapes) → (log F, log S), each accurate far out, for x from `scipy.a` to `scipy.b`
+    log_tails: Callable[..., tuple[Array, Array]] | None = None
+    quantile: Callable[..., Array] | None = None  # (u, *shapes), where it has a closed form
+    # (known, free) → why no test can fit these parameters, or None. `known` has the others' values
+    obstacle: Callable[..., str | None] | None = None
+    # (free) → how many points the MLE puts on the lower end of the support, and on the upper
+    edges: Callable[..., tuple[int, int]] | None = None
+    # (Y, p), where log X is shapeᵖ·Y for the standard member of a family Y that has no shape
+    logarithm: tuple["Family", int] | None = None
 
     @property
     def shapes(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """A tile's samples, read in passes. A short one is held, and a long one drawn again."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import jax
@@ -27,10 +27,14 @@ class Layout(NamedTuple):
 
 def layout_for(n: int, hold: bool) -> Layout:
     if hold and n <= _MOST_HELD:
-        capacity = max(32, 1 << (n - 1).bit_length())
-        width = min(max(1, capacity // 128), 1024)
-        return Layout(width, capacity // (2 * width))
+        return held_layout(n)
     return Layout(1 if n <= 512 else 16 if n <= 2**14 else 1024, 0)
+
+
+def held_layout(n: int) -> Layout:
+    capacity = max(32, 1 << (n - 1).bit_length())
+    width = min(max(1, capacity // 128), 1024)
+    return Layout(width, capacity // (2 * width))
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,11 @@ class Sample:
     n: Array
     replicates: int
     width: int
-    block: Callable[[Array], Array]
+    block: Callable[[Array], Any]
+
+    def map(self, function: Callable[[Array], Array]) -> "Sample":
+        """The sample of function(x)."""
+        return replace(self, block=lambda index: function(self.block(index)))
 
     def first(self) -> Array:
         return self.block(jnp.int64(0))[: 2 * self.replicates : 2]
@@ -79,7 +87,7 @@ class Sample:
                 jax.vmap(terms)(self.block(index), *lanes),
             )
 
-        outline = jax.eval_shape(jax.vmap(terms), jnp.zeros(place.shape), *lanes)
+        outline = jax.eval_shape(lambda index: jax.vmap(terms)(self.block(index), *lanes), 0)
         empty = by_term(lambda op, leaf: jnp.full(leaf.shape, _IDENTITY[op]), outline)
         totals = lax.fori_loop(0, _blocks(self.n, self.width), add_block, empty)
 
@@ -134,6 +142,15 @@ def drawn(
 
     blocks = lax.fori_loop(0, _blocks(n, width), store, empty)
     return Sample(n, replicates.size, width, lambda index: blocks[index])
+
+
+def held(x: Array) -> Sample:
+    """The rows of an array as samples."""
+    rows, n = x.shape
+    width = held_layout(n).width
+    padded = jnp.pad(x, [(0, 0), (0, -n % (2 * width))], mode="edge").reshape(rows, -1, width, 2)
+    blocks = padded.transpose(1, 2, 0, 3).reshape(-1, 2 * width * rows)
+    return Sample(jnp.int64(n), rows, width, lambda index: blocks[index])
 
 
 def _blocks(n: Array, width: int) -> Array:

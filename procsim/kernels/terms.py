@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
 from jax import Array
@@ -37,7 +37,7 @@ class Term:
     """A function of one point, summed or maximised over the sample."""
 
     reduction: Reduction
-    of: Callable[[Point], Array]
+    of: Callable[[Any], Array]
 
     def where(self, counts: Array, point: Point) -> Array:
         """The term, or no contribution in lanes where the point does not count."""

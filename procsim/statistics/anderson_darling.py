@@ -15,6 +15,8 @@ from procsim.statistics.base import StreamedStatistic
 from procsim.statistics.divergence import divergence
 
 _SUMMED = 64  # beyond this many cells the expansion is good to 1e-12
+# Float64 has the digits for the plain sum.
+_LOGS = Term(SUM, lambda point: point.rank * point.log_cdf + point.rank_from_top * point.log_sf)
 
 
 def _least_value(n: Array) -> Array:
@@ -34,4 +36,5 @@ ad = StreamedStatistic(
     terms=(Term(SUM, divergence),),
     finish=lambda n, total: 2 * total / n + _least_value(n),
     limit=laws.anderson_darling,
+    in_logs=((_LOGS,), lambda n, total: -n - 2 * total / n),
 )

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from procsim.kernels.terms import MAX, Point, Term
-from procsim.statistics.base import StreamedStatistic
+from procsim.statistics.base import LogPoint, StreamedStatistic
 
 
 def _standardised(point: Point) -> Array:
@@ -14,6 +14,11 @@ def _standardised(point: Point) -> Array:
     return excess * lax.rsqrt(point.below * point.above)
 
 
+def _from_logs(point: LogPoint) -> Array:
+    inner = (0.5 - point.gap) / point.n * jnp.exp(-(point.log_cdf + point.log_sf) / 2)
+    return jnp.where(point.rank_from_top < 1, jnp.exp((point.log_sf - point.log_cdf) / 2), inner)
+
+
 higher_criticism = StreamedStatistic(
     name="higher_criticism",
     symbol="HC",
@@ -21,4 +26,5 @@ higher_criticism = StreamedStatistic(
     terms=(Term(MAX, _standardised),),
     finish=lambda n, largest: largest * jnp.sqrt(n),
     no_limit="it grows like √(2 log log n), and its centred limit is far off at any practical n",
+    in_logs=((Term(MAX, _from_logs),), lambda n, largest: largest * jnp.sqrt(n)),
 )

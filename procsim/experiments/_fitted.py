@@ -1,0 +1,168 @@
+"""The kernels of `edf` with a family or an alternative: draw, fit, and score against the fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from procsim import families
+from procsim.checks import InputError
+from procsim.engine.experiment import Experiment
+from procsim.experiments._fitter import Fitter
+from procsim.experiments._null import Null
+from procsim.families.base import Family
+from procsim.kernels import tabulated
+from procsim.kernels.ranked import Ranked, ranked
+from procsim.kernels.sample import Layout, held_layout
+from procsim.kernels.stream import Stream
+from procsim.kernels.variates import Variates
+from procsim.statistics import AnyStatistic, StreamedStatistic
+
+_WORK = 40  # a point costs about as much as this many streamed uniforms
+
+
+def fitted(n: int, statistics: tuple[AnyStatistic, ...], null: Null, dist: Any) -> Experiment:
+    n = null.require_size(n)
+    layout = held_layout(n)
+    streamed = tuple(one for one in statistics if isinstance(one, StreamedStatistic))
+    if dist is None:
+        null.require_shapes()
+        if all(getattr(one, "of", None) != "sample" for one in statistics):
+            null = null.standard
+    given = [null.parameters.get(name, 1.0) for name in null.family.parameters]
+    source, law = _member(null.family, given) if dist is None else _alternative(dist)
+    parameters: dict[str, Any] = {"given": given, **law}
+    kernel: Any = _Whole(null.fitter, statistics, source, n)
+    if dist is None and streamed == statistics and isinstance(source, _Inverted):
+        kernel = _Streamed(null.fitter, streamed, source, layout)
+        parameters = {"given": given, "n": n, "constants": law["constants"]}
+    is_built_in = families.FAMILIES.get(null.family.name) == null.family
+    return Experiment.from_kernel(
+        kernel,
+        parameters,
+        lanes=layout.width,
+        work=_WORK * n,
+        frozen=is_built_in and streamed == statistics and not isinstance(source, _Sampled),
+        name="edf",
+        n=n,
+        labels={one.name: one.symbol for one in statistics},
+    )
+
+
+@dataclass(frozen=True)
+class _Inverted:
+    """Ordered points from a family's own quantile function, or with none from a table."""
+
+    family: Family | None
+
+    def points(
+        self, stream: Stream, replicates: Array, n: Array, layout: Layout, constants: Array
+    ) -> Ranked:
+        def quantile(u: Array) -> Array:
+            if self.family and self.family.quantile:
+                return self.family.quantile(u, *constants)
+            return tabulated.quantile(constants, u)
+
+        return ranked(stream, replicates, n, layout, quantile)
+
+    def __call__(self, stream: Stream, replicates: Array, n: int, constants: Array) -> Array:
+        return self.points(stream, replicates, jnp.int64(n), held_layout(n), constants).in_order(n)
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    family: Family
+
+    def __call__(self, stream: Stream, replicates: Array, n: int, shapes: Array) -> Array:
+        pairs = Variates(stream, replicates[:, None], jnp.arange(-(-n // 2)))
+        return jnp.sort(self.family.draw(pairs, *shapes).reshape(replicates.size, -1)[:, :n])
+
+
+@dataclass(frozen=True)
+class _Sampled:
+    sampler: Callable[[Array, int], Array]
+
+    def __call__(self, stream: Stream, replicates: Array, n: int, constants: Array) -> Array:
+        x = jax.vmap(lambda key: jnp.asarray(self.sampler(key, n), float))(stream.keys(replicates))
+        if x.shape[1:] != (n,):
+            raise InputError(f"a sampler must return n = {n} numbers, not shape {x.shape[1:]}")
+        return jnp.where(jnp.isnan(x).any(axis=1, keepdims=True), jnp.nan, jnp.sort(x))
+
+
+def _member(family: Family, values: list[float]) -> tuple[Any, dict[str, Any]]:
+    """The quickest source of a family's samples, and the parameters that it needs."""
+    *shapes, loc, scale = values
+    law = {"constants": shapes, "loc": loc, "scale": scale}
+    if family.quantile:
+        return _Inverted(family), law
+    if families.FAMILIES.get(family.name) == family:
+        try:
+            return _Inverted(None), law | {"constants": tabulated.tabulate(family.scipy(*shapes))}
+        except InputError:
+            pass  # at an extreme shape the quantiles are too steep for a table
+    return _Drawn(family), law
+
+
+def _alternative(dist: Any) -> tuple[Any, dict[str, Any]]:
+    if callable(dist) and not hasattr(dist, "cdf"):
+        return _Sampled(dist), {"constants": [], "loc": 0.0, "scale": 1.0}
+    frozen = families.continuous(dist)
+    *shapes, loc, scale = map(float, families.parameters_of(frozen).values())
+    try:
+        # A table serves every alternative with one compiled kernel.
+        table = tabulated.tabulate(frozen.dist(*shapes))
+    except InputError:
+        if not any(type(one.scipy) is type(frozen.dist) for one in families.FAMILIES.values()):
+            raise
+        return _member(families.family_of(frozen.dist), [*shapes, loc, scale])
+    return _Inverted(None), {"constants": table, "loc": loc, "scale": scale}
+
+
+@dataclass(frozen=True)
+class _Streamed:
+    """Under the null. n is traced, so one kernel serves all sizes up to a power of two."""
+
+    fitter: Fitter
+    statistics: tuple[StreamedStatistic, ...]
+    source: _Inverted
+    layout: Layout
+
+    def __call__(
+        self, stream: Stream, replicates: Array, given: Array, n: Array, constants: Array
+    ) -> dict[str, Array]:
+        points = self.source.points(stream, replicates, n, self.layout, constants)
+        return self.fitter.stream(self.statistics, points, _named(self.fitter, given))
+
+
+@dataclass(frozen=True)
+class _Whole:
+    """Each sample is treated just as data are."""
+
+    fitter: Fitter
+    statistics: tuple[AnyStatistic, ...]
+    source: Callable[..., Array]
+    n: int
+
+    def __call__(
+        self,
+        stream: Stream,
+        replicates: Array,
+        given: Array,
+        constants: Array,
+        loc: Array,
+        scale: Array,
+    ) -> dict[str, Array]:
+        ordered = loc + scale * self.source(stream, replicates, self.n, constants)
+        _, log_cdf, log_sf = self.fitter.examine(ordered, _named(self.fitter, given))
+        failed = jnp.isnan(log_cdf[:, 0])
+        return {
+            one.name: jnp.where(failed, jnp.nan, self.fitter.score(one, log_cdf, log_sf, ordered))
+            for one in self.statistics
+        }
+
+
+def _named(fitter: Fitter, values: Array) -> dict[str, Array]:
+    return dict(zip(fitter.family.parameters, values, strict=True))
