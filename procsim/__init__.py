@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from procsim.inference.hellinger import hellinger_remainder
     from procsim.inference.homogeneity import homogeneity_test
     from procsim.inference.local_power import local_power
+    from procsim.inference.reading import read_data
     from procsim.inference.tables import null_table
     from procsim.inference.third_lemma import third_lemma
     from procsim.laws._compare import compare
@@ -40,6 +41,7 @@ __all__ = [
     "local_power",
     "null_table",
     "plot",
+    "read_data",
     "simulate",
     "sweep",
     "third_lemma",
@@ -57,6 +59,7 @@ _HOMES = {
     "homogeneity_test": "inference.homogeneity",
     "local_power": "inference.local_power",
     "null_table": "inference.tables",
+    "read_data": "inference.reading",
     "simulate": "engine.simulate",
     "sweep": "engine.sweep",
     "third_lemma": "inference.third_lemma",

@@ -1,0 +1,109 @@
+"""A column of numbers from a file as people save or type it. What is ambiguous is refused."""
+
+import math
+import os
+import sys
+import warnings
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from procsim.checks import InputError, Notice, choose, listed, whole_number
+from procsim.inference.reading import _cells
+from procsim.inference.reading._layout import Layout, cell_at, layout_of
+from procsim.inference.reading._numbers import Cell, decimal_mark, is_missing, number
+
+_DECIMALS = {"point": ".", "comma": ","}
+_UNREAD = (".xls", ".ods", ".npz", ".parquet", ".json", ".pkl", ".gz", ".zip")
+
+
+def read_data(
+    path: str | os.PathLike[str],
+    column: str | int | list[str | int] | None = None,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+    skip: Collection[int] = (),
+    drop_missing: bool = False,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+) -> pd.Series | pd.DataFrame:
+    """A column of a text, xlsx or npy file, indexed by line. The path "-" is standard input.
+
+    `column` is a name, or a position from 1; a list of them gives a DataFrame. `header` is the
+    line with the names, or 0 for none, and `skip` lists lines to leave out. The other arguments
+    settle what the file leaves open.
+    """
+    source = "standard input" if path == "-" else str(path)
+    columns = [None if one is None else str(one) for one in listed(column, "column")]
+    separator = _mark(separator, _cells.SEPARATORS, "separator")
+    decimal = _mark(decimal, _DECIMALS, "decimal mark")
+    header = None if header is None else whole_number(header, "header", least=0)
+    try:
+        file = Path(path).expanduser()
+        if (kind := file.suffix.lower()) in _UNREAD:
+            raise InputError(f"{kind} files are not read; save it as CSV, xlsx or npy")
+        if kind == ".npy":
+            grid = _cells.of_array(file)
+        elif kind in (".xlsx", ".xlsm"):
+            grid = _cells.of_workbook(file, sheet, columns[0])
+        else:
+            grid = _cells.of_text(_text(file, encoding), separator, decimal, columns[0], skip)
+        for line in skip:
+            grid.rows.pop(line, None)
+        layout = layout_of(grid, columns[0], header)
+        found = [
+            _column(layout, layout.place(one), decimal, grid.separator, drop_missing)
+            for one in columns
+        ]
+    except (InputError, OSError) as error:
+        raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}") from None
+    for one in found:
+        if dropped := len(layout.body) - len(one):
+            message = f"{source}: {dropped:,} missing in {one.name}, which leaves {len(one):,}"
+            warnings.warn(message, Notice, stacklevel=2)
+    return pd.concat(found, axis=1, sort=True) if isinstance(column, list) else found[0]
+
+
+def _column(
+    layout: Layout, place: int, decimal: str | None, separator: str, drop_missing: bool
+) -> pd.Series:
+    cells = {line: cell_at(row, place) for line, row in layout.body.items()}
+    others = (cell_at(row, at) for row in layout.body.values() for at in layout.numeric)
+    values = _values(cells, decimal or decimal_mark(cells, others, separator), drop_missing)
+    return pd.Series(values, name=layout.name(place), dtype=float).rename_axis("line")
+
+
+def _mark(given: str | None, marks: Mapping[str, str], kind: str) -> str | None:
+    return given if given is None or given in marks.values() else choose(given, marks, kind)
+
+
+def _text(file: Path, encoding: str) -> str:
+    data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+    try:
+        return data.decode(encoding, errors="replace").removeprefix("\ufeff")
+    except LookupError as error:
+        raise InputError(str(error)) from None
+
+
+def _values(cells: Mapping[int, Cell], mark: str, drop_missing: bool) -> dict[int, float]:
+    values = {}
+    for line, cell in cells.items():
+        value = number(cell, mark)
+        if value is not None and math.isfinite(value):
+            values[line] = value
+        elif not is_missing(cell):
+            raise InputError(
+                f"line {line} has {cell!r:.60}, which is not a finite number; correct it, or "
+                f"leave the line out with --skip {line}"
+            )
+        elif not drop_missing:
+            raise InputError(
+                f"line {line} has a missing value{f' ({cell})' * (cell != '')}; fill it in, or "
+                "leave such values out with --drop-missing"
+            )
+    if not values:
+        raise InputError("every value is missing")
+    return values

@@ -1,0 +1,158 @@
+"""Where the table lies among a file's rows: its header, its body and its columns of numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from procsim.checks import InputError
+from procsim.inference.reading._cells import GLANCE, Grid, Rows, plain
+from procsim.inference.reading._numbers import Cell, is_number, is_value
+
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median|summe|gesamt):?", re.I)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]  # empty without a header
+    body: Rows
+    numeric: list[int]
+
+    def name(self, place: int) -> str:
+        return " ".join(str(cell_at(self.names, place)).split()) or f"column {place + 1}"
+
+    def place(self, column: str | None) -> int:
+        """A column by its name or its position from 1, or else the only one with numbers."""
+        if column is None:
+            # Row numbers are saved under an empty name.
+            found = [at for at in self.numeric if cell_at(self.names, at)] or self.numeric
+        else:
+            found = [at for at, name in enumerate(self.names) if name == column]
+            found = found or [at for at, x in enumerate(self.names) if plain(x) == plain(column)]
+        if len(found) == 1:
+            return found[0]
+        width = max(map(len, self.body.values()))
+        if column and column.isdecimal() and 1 <= int(column) <= width:
+            return int(column) - 1
+        line, row = next(iter(self.body.items()))
+        choices = ", ".join(
+            f"{at + 1} ({cell_at(self.names, at) or f'{cell_at(row, at)} on line {line}'})"
+            for at in (found or self.numeric)[:20]
+        )
+        if column is not None:
+            count = "several columns are" if found else "no column is"
+            raise InputError(f"{count} named {column!r}; give --column as one of {choices}")
+        could_be_one = not self.names and len(row) == 2 and is_number(f"{row[0]},{row[1]}")
+        hint = f", or --decimal comma if {row[0]},{row[-1]} is one number" * could_be_one
+        raise InputError(f"several columns hold numbers; give --column as one of {choices}{hint}")
+
+
+def cell_at(row: Sequence[Cell], place: int) -> Cell:
+    return row[place] if place < len(row) else ""
+
+
+def layout_of(grid: Grid, column: str | None, header: int | None) -> Layout:
+    top = dict([item for item in grid.rows.items() if item[0] > (header or -1)][:GLANCE])
+    numeric = _numeric(top)
+    if not numeric:
+        raise InputError(
+            "it has no column of numbers; if it should, give its --separator or its --encoding"
+        )
+    if header is None:
+        header = _header(top, numeric, column)
+    elif header and header not in grid.rows:
+        raise InputError(f"line {header} is empty, so it cannot be the header")
+    names = [str(cell).removesuffix(".0") for cell in grid.rows.get(header, [])]
+    body = {line: row for line, row in grid.rows.items() if line > header}
+    if not body:
+        raise InputError(f"it has no rows below the header on line {header}")
+    width = Counter(map(len, body.values())).most_common(1)[0][0]
+    while width > 1 and _is_note(body[last := next(reversed(body))]):
+        del body[last]
+    if len(names) < width and header and grid.separator.startswith(" "):
+        names = _with_row_names(names, body)
+    if len(names) == 1 < width and not (column and plain(column) == plain(names[0])):
+        names = []  # a title
+    _check(body, names, grid.separator)
+    if len(body) == 1 and not names:  # a sample typed along one line
+        return Layout([], {at: [x] for at, x in enumerate(*body.values(), 1)}, [0])
+    return Layout(names, body, numeric)
+
+
+def _numeric(rows: Rows) -> list[int]:
+    """The columns that are at least half values, from the first row with a value on."""
+    cells = [*rows.values()]
+    cells = cells[next((at for at, row in enumerate(cells) if any(map(is_value, row))), 0) :]
+    widths = sorted(map(len, cells))
+    columns = [
+        [row[at] for row in cells if cell_at(row, at) != ""]
+        for at in range(widths[-1] if widths else 0)
+    ]
+    return [
+        at
+        for at, column in enumerate(columns)
+        if column and sum(map(is_value, column)) >= len(column) / 2
+    ]
+
+
+def _header(rows: Rows, numeric: Sequence[int], column: str | None) -> int:
+    """The line of names above the first full row of values, or 0."""
+    counts = {line: sum(is_value(cell_at(row, at)) for at in numeric) for line, row in rows.items()}
+    usual = Counter(filter(None, counts.values())).most_common(1)[0][0]
+    first = next(line for line, count in counts.items() if count >= usual)
+    words = [line for line in rows if line < first and not counts[line]]
+    if column and not (column.isdecimal() and int(column) <= max(numeric) + 1):
+        named = [line for line, row in rows.items() if plain(column) in map(plain, row)]
+        if named:
+            return max(named, key=lambda line: (_filled(rows[line]), line in words[-1:]))
+    if not words:
+        line, row = next(iter(rows.items()))
+        is_default = len(row) > 1 and row == ["", *map(str, range(len(row) - 1))]  # of pandas
+        return line if is_default else 0
+    # Of two like lines the upper is the header, so that a spoilt first row is not lost.
+    header = words.pop()
+    while header - 1 in words and _filled(rows[header - 1]) >= _filled(rows[header]):
+        if _is_note(rows[header - 1]) or len(rows[header - 1]) > len(rows[header]):
+            break
+        header -= 1
+    return header
+
+
+def _filled(row: Sequence[Cell]) -> int:
+    return sum(cell != "" for cell in row)
+
+
+def _is_note(row: Sequence[Cell]) -> bool:
+    return (
+        len(row) == 1
+        and " " in str(row[0])
+        and not is_value(row[0])
+        and not str(row[0])[0].isdigit()
+    )
+
+
+def _with_row_names(names: list[str], body: Rows) -> list[str]:
+    """R and pandas print no name above the row numbers."""
+    firsts = [str(row[0]) for row in body.values()]
+    is_counted = any(firsts == [*map(str, range(x, x + len(body)))] for x in (0, 1))
+    return ["", *names] if is_counted else names
+
+
+def _check(body: Rows, names: Sequence[str], separator: str) -> None:
+    """Refuse rows whose cells may have slipped into another column, and rows of totals."""
+    is_spaced = separator.startswith(" ")
+    usual = Counter(map(len, body.values())).most_common(1)[0][0]
+    width = len(names) or usual
+    for line, row in body.items():
+        if len(row) != width if is_spaced else len(row) > width and separator == ",":
+            raise InputError(
+                f"line {line} has {len(row)} cells, not {width}: {separator.join(map(str, row))!r:.60}; "
+                f"correct it, or give --separator, --decimal, --header or --skip {line}"
+            )
+    for line, row in [*body.items()][-5:]:
+        if label := next((x for x in row if _SUMMARY.fullmatch(str(x))), None):
+            if sum(label in other for other in body.values()) == 1:
+                raise InputError(
+                    f"line {line} is labelled {label!r}, so it is no observation; "
+                    f"leave it out with --skip {line}"
+                )
