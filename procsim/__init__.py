@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from procsim.engine.experiment import Experiment
     from procsim.engine.simulate import simulate
     from procsim.engine.sweep import sweep
+    from procsim.inference.bands import ecdf_band
     from procsim.inference.contiguity import contiguity
     from procsim.inference.hellinger import hellinger_remainder
     from procsim.inference.homogeneity import homogeneity_test
@@ -34,6 +35,7 @@ __all__ = [
     "bounds",
     "compare",
     "contiguity",
+    "ecdf_band",
     "experiments",
     "hellinger_remainder",
     "homogeneity_test",
@@ -55,6 +57,7 @@ _HOMES = {
     "Statistic": "statistics",
     "compare": "laws._compare",
     "contiguity": "inference.contiguity",
+    "ecdf_band": "inference.bands",
     "hellinger_remainder": "inference.hellinger",
     "homogeneity_test": "inference.homogeneity",
     "local_power": "inference.local_power",
