@@ -9,14 +9,19 @@ from scipy import stats
 from procsim.checks import InputError, choose
 from procsim.families.base import DiscreteFamily, Family, Member, shape_names
 from procsim.families.bernoulli import bernoulli
+from procsim.families.binomial import binomial
 from procsim.families.cauchy import cauchy
 from procsim.families.exponential import exponential
 from procsim.families.gamma import gamma
+from procsim.families.geometric import geometric
 from procsim.families.gumbel import gumbel
+from procsim.families.gumbel_left import gumbel_left
 from procsim.families.laplace import laplace
 from procsim.families.logistic import logistic
 from procsim.families.lognormal import lognormal
+from procsim.families.negative_binomial import negative_binomial
 from procsim.families.normal import normal
+from procsim.families.pareto import pareto
 from procsim.families.poisson import poisson
 from procsim.families.student_t import student_t
 from procsim.families.uniform import uniform
@@ -30,16 +35,18 @@ FAMILIES: dict[str, Family] = {
         lognormal,
         exponential,
         gumbel,
+        gumbel_left,
         weibull,
         logistic,
         laplace,
         cauchy,
+        pareto,
         student_t,
         gamma,
     )
 }
 DISCRETE_FAMILIES: dict[str, DiscreteFamily] = {
-    family.name: family for family in (poisson, bernoulli)
+    family.name: family for family in (poisson, bernoulli, binomial, geometric, negative_binomial)
 }
 _BY_NAME: dict[str, Family] = FAMILIES | DISCRETE_FAMILIES
 _BY_SCIPY_NAME = {family.scipy.name: family for family in _BY_NAME.values()}

@@ -1,10 +1,12 @@
 """The exponential family: P(X > x) = exp(−x)."""
 
+import jax.numpy as jnp
 from jax import Array
 from scipy import stats
 
 from procsim.families.base import Family, Parameters
 from procsim.kernels.sample import Sample
+from procsim.kernels.tails import Tails, log_complement
 from procsim.kernels.variates import Variates
 
 
@@ -16,8 +18,23 @@ def _log_density(x: Array) -> Array:
     return -x
 
 
+def _log_tails(x: Array) -> Tails:
+    return log_complement(-x), -x
+
+
+def _quantile(u: Array) -> Array:
+    return -jnp.log1p(-u)
+
+
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
-    return {"scale": sample.mean(lambda x: x - given["loc"])}
+    loc = sample.extremes()[0] if "loc" in free else jnp.full(sample.replicates, given["loc"])
+    return {"loc": loc, "scale": sample.mean(jnp.subtract, loc)}
 
 
-exponential = Family("exponential", stats.expon, _draw, _log_density, _fit)
+def _edges(free: tuple[str, ...]) -> tuple[int, int]:
+    return int("loc" in free), 0
+
+
+exponential = Family(
+    "exponential", stats.expon, _draw, _log_density, _fit, _log_tails, _quantile, edges=_edges
+)

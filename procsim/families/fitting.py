@@ -29,6 +29,40 @@ def fit(family: Family, sample: Sample, given: Parameters, free: tuple[str, ...]
     return climb(expand, sample, given, free)
 
 
+def fit_threshold(
+    log_density: Callable[[Array], Array], sample: Sample, given: Parameters, free: tuple[str, ...]
+) -> Parameters:
+    """loc, and perhaps the scale, of a density on x > 0 that falls to 0 there.
+
+    The search is in the log of the gap from loc to the least point, which has no bound.
+    """
+    least, _ = sample.extremes()
+    spread = sample.mean(jnp.subtract, least)
+
+    def at(point: Point, spread: Array) -> tuple[Array, Array]:
+        scale = spread * jnp.exp(point[1]) if "scale" in free else given["scale"]
+        return scale * jnp.exp(point[0] - 1), scale
+
+    def terms(x: Array, least: Array, spread: Array, point: Point) -> Expansion:
+        def loss(point: Point) -> Array:
+            gap, scale = at(point, spread)
+            return jnp.log(scale) - log_density((x - least + gap) / scale)
+
+        return expansion(loss, point)
+
+    start = [jnp.zeros_like(least)] * len(free)
+    gap, scale = at(minimise(lambda point: sample.mean(terms, least, spread, point), start), spread)
+    return {"loc": least - gap, "scale": scale}
+
+
+def unbounded(shape: str) -> str:
+    """Why a loc that bounds the support cannot be fitted together with a shape."""
+    return (
+        f"with loc and {shape} both fitted the likelihood has no maximum: it grows without bound "
+        f"as the support's end nears the least point; give loc or {shape} in known"
+    )
+
+
 def climb(
     expand: Callable[[Point], Expansion], sample: Sample, given: Parameters, free: tuple[str, ...]
 ) -> Parameters:
@@ -48,7 +82,8 @@ def moved(given: Parameters, free: tuple[str, ...], point: Point) -> Parameters:
 def require_fit(family: Family, n: int, given: dict[str, float], free: Collection[str]) -> None:
     """Refuse a likelihood that is not regular, or whose global maximum `fit` cannot promise."""
     low, high = family.scipy.support(*(given[name] for name in family.shapes))
-    if high < jnp.inf or ("loc" in free and low > -jnp.inf):
+    moves = ("loc" in free and low > -jnp.inf) or ("scale" in free and 0 < abs(low) < jnp.inf)
+    if high < jnp.inf or moves:
         raise InputError(
             f"the support of the {family.name} family moves with its "
             f"{'loc' if 'loc' in free else 'scale'}, so its MLE is not regular and has no sandwich"

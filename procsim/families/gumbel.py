@@ -21,7 +21,7 @@ def _log_density(x: Array) -> Array:
     return -x - jnp.exp(-x)
 
 
-def _log_tails(x: Array) -> Tails:
+def gumbel_tails(x: Array) -> Tails:
     log_cdf = -jnp.exp(-x)
     return log_cdf, jnp.where(x > 40, -x, log_complement(log_cdf))
 
@@ -71,4 +71,4 @@ def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters
     return {"loc": origin - jnp.log(weighted(rate)[0]) / rate, "scale": 1 / rate}
 
 
-gumbel = Family("gumbel", stats.gumbel_r, _draw, _log_density, _fit, _log_tails, _quantile)
+gumbel = Family("gumbel", stats.gumbel_r, _draw, _log_density, _fit, gumbel_tails, _quantile)

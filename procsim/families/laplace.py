@@ -8,11 +8,15 @@ from scipy import stats
 
 from procsim.families.base import Family, Parameters
 from procsim.kernels.sample import Sample
+from procsim.kernels.tails import Tails, symmetric
 from procsim.kernels.variates import Variates
 
 
 def _draw(variates: Variates) -> Array:
-    u = variates.uniforms()
+    return _quantile(variates.uniforms())
+
+
+def _quantile(u: Array) -> Array:
     return jnp.copysign(jnp.log(2 * jnp.minimum(u, 1 - u)), u - 0.5)
 
 
@@ -20,9 +24,13 @@ def _log_density(x: Array) -> Array:
     return -abs(x) - math.log(2)
 
 
+def _log_tails(x: Array) -> Tails:
+    return symmetric(x, _log_density(x), jnp.log1p(-jnp.exp(-abs(x)) / 2))
+
+
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
     loc = sample.median() if "loc" in free else jnp.full(sample.replicates, given["loc"])
     return {"loc": loc, "scale": sample.mean(lambda x, loc: abs(x - loc), loc)}
 
 
-laplace = Family("laplace", stats.laplace, _draw, _log_density, _fit)
+laplace = Family("laplace", stats.laplace, _draw, _log_density, _fit, _log_tails, _quantile)

@@ -7,16 +7,25 @@ from scipy import stats
 from procsim.families.base import Family, Parameters
 from procsim.kernels.location import logistic_location
 from procsim.kernels.sample import Sample
+from procsim.kernels.tails import Tails, symmetric
 from procsim.kernels.variates import Variates
 
 
 def _draw(variates: Variates) -> Array:
-    u = variates.uniforms()
+    return _quantile(variates.uniforms())
+
+
+def _quantile(u: Array) -> Array:
     return jnp.log(u / (1 - u))
 
 
 def _log_density(x: Array) -> Array:
     return -2 * jnp.logaddexp(x / 2, -x / 2)
+
+
+def _log_tails(x: Array) -> Tails:
+    log_within = -jnp.log1p(jnp.exp(-abs(x)))
+    return symmetric(x, log_within - abs(x), log_within)
 
 
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters | None:
@@ -26,4 +35,4 @@ def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters
     return {"loc": logistic_location(sample, given["scale"], start)}
 
 
-logistic = Family("logistic", stats.logistic, _draw, _log_density, _fit)
+logistic = Family("logistic", stats.logistic, _draw, _log_density, _fit, _log_tails, _quantile)

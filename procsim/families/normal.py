@@ -25,7 +25,7 @@ def _log_density(x: Array) -> Array:
     return -(x * x + math.log(2 * math.pi)) / 2
 
 
-def _log_tails(x: Array) -> Tails:
+def normal_tails(x: Array) -> Tails:
     beyond, is_far = erfc(abs(x) * math.sqrt(0.5)) / 2, abs(x) > _FAR
     inverse = 1 / jnp.maximum(abs(x), _FAR)
     ratio = polynomial(_MILLS, inverse * inverse) * inverse
@@ -42,4 +42,4 @@ def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters
     return {"loc": loc, "scale": jnp.sqrt(sample.mean(lambda x, loc: (x - loc) ** 2, loc))}
 
 
-normal = Family("normal", stats.norm, _draw, _log_density, _fit, _log_tails, _quantile)
+normal = Family("normal", stats.norm, _draw, _log_density, _fit, normal_tails, _quantile)

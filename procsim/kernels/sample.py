@@ -97,6 +97,9 @@ class Sample:
 
         return by_term(gather, totals)
 
+    def extremes(self) -> tuple[Array, Array]:
+        return tuple(self.reduce(lambda x: (x, x), [jnp.minimum, jnp.maximum]))
+
     def around(self, pivot: Array) -> tuple[Array, Array, Array]:
         """How many points lie at or below a pivot, the last of those, and the first of the rest."""
 
@@ -116,8 +119,7 @@ class Sample:
             enough = 2 * count >= self.n
             return jnp.where(enough, low, following), jnp.where(enough, last, high)
 
-        ends = tuple(self.reduce(lambda x: (x, x), [jnp.minimum, jnp.maximum]))
-        lower, _ = lax.while_loop(lambda ends: jnp.any(ends[0] < ends[1]), halve, ends)
+        lower, _ = lax.while_loop(lambda ends: jnp.any(ends[0] < ends[1]), halve, self.extremes())
         count, _, following = self.around(lower)
         return jnp.where(2 * count == self.n, (lower + following) / 2, lower)
 
