@@ -10,8 +10,10 @@ from jax import Array
 
 from procsim.checks import InputError, whole_number
 from procsim.engine.experiment import Experiment
+from procsim.experiments._coarse import discrete_edf
 from procsim.experiments._fitted import fitted
 from procsim.experiments._null import fitted_null
+from procsim.families.base import DiscreteFamily
 from procsim.kernels import ordered
 from procsim.kernels.segments import LARGEST_SAMPLE, Cut
 from procsim.kernels.stream import Stream
@@ -46,6 +48,8 @@ def edf(
             return _uniform(n, chosen)
         family, known = "uniform", {"loc": 0, "scale": 1}
     null = fitted_null(family, known, params)
+    if isinstance(null.family, DiscreteFamily):
+        return discrete_edf(n, chosen, null, dist)
     sees_sample = any(getattr(one, "of", None) == "sample" for one in chosen)
     if null.free or sees_sample or dist is not None:
         return fitted(n, chosen, null, dist)

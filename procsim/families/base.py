@@ -50,12 +50,21 @@ class Family:
         return jnp.where(is_outside, -jnp.inf, self.log_density(z, *shapes) - jnp.log(scale))
 
 
+def loc_obstacle(known: dict[str, float], free: tuple[str, ...]) -> str | None:
+    if known.get("loc", 0.5) % 1:
+        return "a discrete family's loc cannot be fitted, and must be a whole number"
+    return None
+
+
 @dataclass(frozen=True)
 class DiscreteFamily(Family):
     """The laws of loc + X, where X is a whole number, held as a float64. There is no scale.
 
     `log_density` is the log of the mass function. It gives −∞ past an end that a shape sets.
+    `log_tails` takes any whole number, and `fit` reads nothing of a sample but its `mean`.
     """
+
+    obstacle: Callable[..., str | None] | None = loc_obstacle
 
     @property
     def parameters(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from jax import Array
 from scipy import stats
 
 from procsim.families.base import DiscreteFamily, Parameters
+from procsim.kernels.count_tails import Tails, within
 from procsim.kernels.sample import Sample
 from procsim.kernels.variates import Variates
 
@@ -17,8 +18,12 @@ def _log_mass(k: Array, p: Array) -> Array:
     return jnp.where(k == 1, jnp.log(p), jnp.log1p(-p))
 
 
+def _log_tails(k: Array, p: Array) -> Tails:
+    return within(k, 0, 1, (jnp.log1p(-p), jnp.log(p)))
+
+
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
     return {"p": sample.mean(lambda x: x - given["loc"])}
 
 
-bernoulli = DiscreteFamily("bernoulli", stats.bernoulli, _draw, _log_mass, _fit)
+bernoulli = DiscreteFamily("bernoulli", stats.bernoulli, _draw, _log_mass, _fit, _log_tails)

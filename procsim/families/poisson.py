@@ -4,6 +4,7 @@ from jax import Array
 from scipy import stats
 
 from procsim.families.base import DiscreteFamily, Parameters
+from procsim.kernels.count_tails import poisson_log_tails
 from procsim.kernels.counts import poisson_log_mass
 from procsim.kernels.sample import Sample
 from procsim.kernels.variates import Variates
@@ -17,4 +18,4 @@ def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters
     return {"mu": sample.mean(lambda x: x - given["loc"])}
 
 
-poisson = DiscreteFamily("poisson", stats.poisson, _draw, poisson_log_mass, _fit)
+poisson = DiscreteFamily("poisson", stats.poisson, _draw, poisson_log_mass, _fit, poisson_log_tails)
