@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from procsim.engine.experiment import Experiment
     from procsim.engine.simulate import simulate
     from procsim.engine.sweep import sweep
+    from procsim.families.own import Family
+    from procsim.inference.alternatives import contaminated, local_alternative, mixture
     from procsim.inference.bands import ecdf_band
     from procsim.inference.contiguity import contiguity
     from procsim.inference.hellinger import hellinger_remainder
     from procsim.inference.homogeneity import homogeneity_test
     from procsim.inference.local_power import local_power
+    from procsim.inference.power import power_table, sample_size
     from procsim.inference.reading import read_data
     from procsim.inference.tables import null_table
     from procsim.inference.third_lemma import third_lemma
@@ -28,22 +31,28 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Experiment",
+    "Family",
     "InputError",
     "Model",
     "Notice",
     "Statistic",
     "bounds",
     "compare",
+    "contaminated",
     "contiguity",
     "ecdf_band",
     "experiments",
     "hellinger_remainder",
     "homogeneity_test",
     "laws",
+    "local_alternative",
     "local_power",
+    "mixture",
     "null_table",
     "plot",
+    "power_table",
     "read_data",
+    "sample_size",
     "simulate",
     "sweep",
     "third_lemma",
@@ -51,18 +60,24 @@ __all__ = [
 
 _HOMES = {
     "Experiment": "engine.experiment",
+    "Family": "families.own",
     "InputError": "checks",
     "Model": "models.own",
     "Notice": "checks",
     "Statistic": "statistics",
     "compare": "laws._compare",
+    "contaminated": "inference.alternatives",
     "contiguity": "inference.contiguity",
     "ecdf_band": "inference.bands",
     "hellinger_remainder": "inference.hellinger",
     "homogeneity_test": "inference.homogeneity",
+    "local_alternative": "inference.alternatives",
     "local_power": "inference.local_power",
+    "mixture": "inference.alternatives",
     "null_table": "inference.tables",
+    "power_table": "inference.power",
     "read_data": "inference.reading",
+    "sample_size": "inference.power",
     "simulate": "engine.simulate",
     "sweep": "engine.sweep",
     "third_lemma": "inference.third_lemma",

@@ -10,10 +10,13 @@ from procsim.checks import InputError, choose
 from procsim.families.base import DiscreteFamily, Family, Member, shape_names
 from procsim.families.bernoulli import bernoulli
 from procsim.families.binomial import binomial
+from procsim.families.beta import beta
 from procsim.families.cauchy import cauchy
 from procsim.families.exponential import exponential
 from procsim.families.gamma import gamma
 from procsim.families.geometric import geometric
+from procsim.families.gev import gev
+from procsim.families.gpd import gpd
 from procsim.families.gumbel import gumbel
 from procsim.families.gumbel_left import gumbel_left
 from procsim.families.laplace import laplace
@@ -43,6 +46,9 @@ FAMILIES: dict[str, Family] = {
         pareto,
         student_t,
         gamma,
+        beta,
+        gev,
+        gpd,
     )
 }
 DISCRETE_FAMILIES: dict[str, DiscreteFamily] = {
@@ -81,7 +87,9 @@ def family_of(family: Any) -> Family:
 def continuous(dist: Any) -> Any:
     """A `dist=` argument as a frozen SciPy distribution, of any continuous family."""
     if isinstance(dist, str):
-        dist = family_named(dist).scipy
+        dist = family_named(dist)
+    if isinstance(dist, Family):
+        dist = dist.scipy
     if isinstance(kind := getattr(dist, "dist", dist), stats.rv_discrete):
         raise InputError(
             f"{kind.name} is discrete, and this experiment needs a continuous distribution"
@@ -107,7 +115,7 @@ def continuous(dist: Any) -> Any:
 def member(dist: Any) -> Member:
     """A `dist=` argument as a member of a built-in family."""
     frozen = continuous(dist)
-    family = _BY_SCIPY_NAME.get(frozen.dist.name)
+    family = getattr(frozen.dist, "family", None) or _BY_SCIPY_NAME.get(frozen.dist.name)
     if family is None or type(frozen.dist) is not type(family.scipy):
         raise InputError(
             f"{frozen.dist.name} is not a built-in family; choose from {', '.join(FAMILIES)}"

@@ -17,6 +17,9 @@ SHAPES = {
     "weibull": [0.3, 5],
     "student_t": [0.7, 3, 1e9],
     "gamma": [0.1, 2.5],
+    "beta": [(0.1, 0.7), (3, 3)],
+    "gev": [-0.5, 0, 0.3],
+    "gpd": [-0.5, 0, 2],
 }
 PAIRS = 100_000
 
@@ -28,7 +31,7 @@ def test_pairs_are_independent_draws_from_scipys_law(family):
         replicates, index = jnp.arange(PAIRS // 100, dtype=np.uint64), jnp.arange(100)[:, None]
         return family.draw(Variates(Stream(key), replicates, index), *shapes).reshape(-1, 2)
 
-    for shapes in [(float(x),) for x in SHAPES.get(family.name, [])] or [()]:
+    for shapes in [tuple(np.array(x, float, ndmin=1)) for x in SHAPES.get(family.name, [])] or [()]:
         with jax.enable_x64(True):
             x = np.asarray(draw((np.uint32(1), np.uint32(2)), shapes))
         assert x.dtype == np.float64
