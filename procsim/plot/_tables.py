@@ -1,5 +1,6 @@
-"""The tables of `local_power`, `third_lemma` and `hellinger_remainder` as curves."""
+"""Tables of power, and those of `third_lemma` and `hellinger_remainder`, as curves."""
 
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,12 +20,49 @@ _TESTS: dict[Any, str] = {"likelihood_ratio": "likelihood ratio", "wald": "Wald"
 
 
 def power(table: "DataFrame", *, ax: Axes | None = None) -> Axes:
-    """Each test's power against h, with 95% intervals, beside the envelope.
+    """Power curves with 95% intervals. Pass part of the table for fewer.
 
-    Each test and n gets a curve: pass part of the table for fewer. A vector h is placed at its
-    length √(hᵀIh).
+    A `power_table` is drawn against its alternatives if it has several, named by numbers, or has
+    only one n; otherwise against n. That of `local_power` is drawn against h, beside the envelope,
+    with a vector h at its length √(hᵀIh).
     """
-    _require(table, "local_power", ["test", "n", "h", "length", "power", "stderr", "alternative"])
+    own = ["statistic"] if "statistic" in getattr(table, "columns", ()) else ["test", "h", "length"]
+    _require(table, "power_table or local_power", [*own, "n", "alternative", "power", "stderr"])
+    return _power_of_fit(table, ax) if "statistic" in own else _local_power(table, ax)
+
+
+def _power_of_fit(table: "DataFrame", ax: Axes | None) -> Axes:
+    if "n_stderr" in table:
+        raise InputError("sample_size gives one point for each test; draw a power_table")
+    names = list(dict.fromkeys(table["alternative"]))
+    are_numbers = len(names) > 1 and all(isinstance(name, Real) for name in names)
+    across = "alternative" if are_numbers or table["n"].nunique() == 1 else "n"
+    is_curve = are_numbers or across == "n"
+    others = [x for x in ("alternative", "n", "level") if x != across and table[x].nunique() > 1]
+    sheet, curves = Sheet(ax), table.groupby(["statistic", *others], sort=False)
+    for place, ((statistic, *values), rows) in enumerate(curves):
+        if is_curve:
+            rows = rows.sort_values(across)
+            x = rows[across].to_numpy(float)
+        else:  # side by side over each name
+            x = (
+                rows[across].map(names.index).to_numpy(float)
+                + ((place + 0.5) / len(curves) - 0.5) / 2
+            )
+        curve = _with_bars(sheet.ax, x, rows["power"], rows, sheet.next_style())
+        if not is_curve:
+            curve.set_linestyle("none")
+        held = _text.point(dict(zip(others, values, strict=True))).removeprefix("alternative = ")
+        name = ", ".join(filter(None, [statistic, held]))
+        sheet.add_law(curve, _caption(name, rows, "not rejected"))
+    if not is_curve:
+        labels = [_text.literal(name) for name in names]
+        sheet.ax.set_xticks(range(len(names)), labels, rotation=20, horizontalalignment="right")
+    _mark_levels(sheet, table)
+    return sheet.finish(across, "power", bands=True)
+
+
+def _local_power(table: "DataFrame", ax: Axes | None) -> Axes:
     across = "h" if np.ndim(table["h"].iloc[0]) == 0 else "length"
     sheet, table = Sheet(ax), table.sort_values(across, kind="stable")
     for (test, n), rows in table.groupby(["test", "n"], sort=False):
@@ -43,10 +81,15 @@ def power(table: "DataFrame", *, ax: Axes | None = None) -> Axes:
     if far["alternative"] == "two-sided":
         (curve,) = sheet.ax.plot(x, oracle, color="0.65", linewidth=1)
         sheet.add_guide(curve, "oracle", "a test that knows h")
-    floor = sheet.ax.axhline(level, color="black", linestyle=":", linewidth=0.8)
-    sheet.add_guide(floor, "level", f"level {level:g}")
-    sheet.ax.set_ylim(0, 1.02)
+    _mark_levels(sheet, table)
     return sheet.finish("h" if across == "h" else "√(hᵀIh)", "power", bands=True)
+
+
+def _mark_levels(sheet: Sheet, table: "DataFrame") -> None:
+    for level in table["level"].unique():
+        floor = sheet.ax.axhline(level, color="black", linestyle=":", linewidth=0.8)
+        sheet.add_guide(floor, ("level", level), f"level {level:g}")
+    sheet.ax.set_ylim(0, 1.02)
 
 
 def third_lemma(table: "DataFrame", *, ax: Axes | None = None) -> Axes:
@@ -105,7 +148,7 @@ def _with_bars(ax: Axes, x: Any, y: Any, rows: "DataFrame", style: Style) -> Any
     return curve
 
 
-def _caption(name: str, rows: "DataFrame") -> Caption:
+def _caption(name: str, rows: "DataFrame", fate: str = "left out") -> Caption:
     worst = rows["failed"].max()
-    notes = (f"up to {worst:,} failed, left out",) if worst else ()
+    notes = (f"up to {worst:,} failed, {fate}",) if worst else ()
     return Caption("", name, f"{_text.count(int(rows['reps'].iloc[0]))} replicates", notes)
