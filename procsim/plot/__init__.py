@@ -1,11 +1,12 @@
 """Draw laws, paths and sweeps.
 
 Each function but `overview` draws on `ax`, or on a new figure, and returns the axes. `argmax`
-draws on a pair.
+and `fit` draw on a pair.
 """
 
 from procsim.plot._argmax import argmax
 from procsim.plot._density import law
+from procsim.plot._fit import fit
 from procsim.plot._gaps import difference, qq, tail
 from procsim.plot._overview import overview
 from procsim.plot._paths import covariance, paths
@@ -17,6 +18,7 @@ __all__ = [
     "covariance",
     "difference",
     "distance",
+    "fit",
     "hellinger",
     "law",
     "overview",

@@ -146,13 +146,14 @@ def _check(body: Rows, names: Sequence[str], separator: str) -> None:
     for line, row in body.items():
         if len(row) != width if is_spaced else len(row) > width and separator == ",":
             raise InputError(
-                f"line {line} has {len(row)} cells, not {width}: {separator.join(map(str, row))!r:.60}; "
+                f"line {line} has {len(row)} cells, not {width}: "
+                f"{separator.join(map(str, row))!r:.60}; "
                 f"correct it, or give --separator, --decimal, --header or --skip {line}"
             )
     for line, row in [*body.items()][-5:]:
-        if label := next((x for x in row if _SUMMARY.fullmatch(str(x))), None):
-            if sum(label in other for other in body.values()) == 1:
-                raise InputError(
-                    f"line {line} is labelled {label!r}, so it is no observation; "
-                    f"leave it out with --skip {line}"
-                )
+        label = next((x for x in row if _SUMMARY.fullmatch(str(x))), None)
+        if label and sum(label in other for other in body.values()) == 1:
+            raise InputError(
+                f"line {line} is labelled {label!r}, so it is no observation; "
+                f"leave it out with --skip {line}"
+            )

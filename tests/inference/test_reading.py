@@ -1,0 +1,114 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import procsim as ps
+from procsim.inference._data import as_sample, as_samples
+
+FLOWS = [1120.5, -0.25, 963]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def saved_and_read(content, *arguments, **options):
+        path = tmp_path / "data.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return ps.read_data(path, *arguments, **options).tolist()
+
+    return saved_and_read
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("year,flow\n1871,1120.5\n1872,-0.25\n1873,963\n", "flow"),
+        ("\ufeffYear;Flow \r\n1871;1.120,5\r\n;\r\n1872;−0,25\r\n1873;963", "flow"),
+        ("Nile, at Aswan\nStation,12\n\nyear,flow\n1871,1120.5\n1872,-.25\n1873,9.63E2", "flow"),
+        ("1871\t1120.5\n\n1872\t-0.25\n1873\t963\n", 2),
+        ("year flow\n1871 1120,5\n1872 -0,25\n1873 963\n", "flow"),
+        ("site    peak flow\nWadi Halfa  1120.5\nAswan    -0.25\nAswan     963\n", "peak_flow"),
+        ("# year flow\n1871 1120.5\n# a dry year\n1872 -0.25\n1873 963\n", "flow"),
+        ("site,2019,2020\nA,1,1120.5\nB,2,-0.25\nC,3,963\n", "2020"),
+        ("flow\n1120,5\n-0,25\n963\n", None),
+        ("Annual flow\nflow\n1 120.5\n-0.25\n963\n", None),
+        ("1,120.5\n-0.25\n963\n", None),
+        ("1120.5, -0.25, 963", None),
+        (",0\n0,1120.5\n1,-0.25\n2,963\n", None),
+        ("   flow\n1 1120.5\n2  -0.25\n3    963\n", None),
+        ('day,flow\n2020-01-01,"1,120.5"\n2020-01-02,-0.25\n2020-01-03,963\nFrom a gauge\n', None),
+        ("débit\n1120.5\n-0.25\n963\n".encode("cp1252"), None),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_numbers(read, content, column):
+    assert read(content, column) == FLOWS
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "option", "values"),
+    [
+        ("x\n987\n1,234\n", "line 3 has '1,234'.*--decimal", {"decimal": "point"}, [987, 1234]),
+        ("x\n987\n1,234\n", "1.234 with --decimal comma", {"decimal": ","}, [987, 1.234]),
+        ("a;x\nb;1.234\nc;987\n", "line 2 has '1.234'", {"decimal": "comma"}, [1234, 987]),
+        ("1,5\n2,25\n", "--decimal comma if 1,5", {"decimal": "comma"}, [1.5, 2.25]),
+        ("a,b\n1,2\n3,4\n", r"--column as one of 1 \(a\), 2 \(b\)", {"column": "B"}, [2, 4]),
+        ("x\nn/a\n1\n2\n", "line 2 has a missing value", {"drop_missing": True}, [1, 2]),
+        ('a,x\n"b\nc",1\n\nd,<0.5\ne,2\n', "line 5 has '<0.5'", {"skip": [5]}, [1, 2]),
+        ("a,x\nb,lost\nc,1\nd,2\n", "line 2 has 'lost'", {"skip": [2]}, [1, 2]),
+        ("a,x\nb,1\nc,2\nTotal,3\n", "line 4 is labelled 'Total'", {"skip": [4]}, [1, 2]),
+        ("a,x\nb,1\nc,2,5\nd,3\n", "line 3 has 3 cells", {"skip": [3]}, [1, 3]),
+        ("x\n1.5\n2,5\n", "line 2 has '1.5' but line 3 has '2,5'", {"skip": [3]}, [1.5]),
+        ("x\n1\n2\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, [1, 2]),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::procsim.checks.Notice")
+def test_a_doubt_is_named_with_the_option_that_settles_it(read, content, message, option, values):
+    with pytest.raises(ps.InputError, match=message):
+        read(content)
+    assert read(content, **option) == values
+
+
+def test_workbooks_arrays_and_standard_input(tmp_path, monkeypatch):
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx") as writer:
+        pd.DataFrame({"depth": [1.234, 2]}).to_excel(writer, sheet_name="one")
+        pd.DataFrame({"Flow": FLOWS}).to_excel(writer, sheet_name="two", startrow=2)
+    assert ps.read_data(book, "flow").to_dict() == dict(enumerate(FLOWS, 4))
+    assert ps.read_data(book, sheet="one").tolist() == [1.234, 2]
+    with pytest.raises(ps.InputError, match="--sheet"):
+        ps.read_data(book)
+
+    np.save(array := tmp_path / "array.npy", np.c_[[1, 2, 3], FLOWS])
+    assert ps.read_data(array, 2).tolist() == FLOWS
+    np.save(array, np.array(FLOWS, object))
+    with pytest.raises(ps.InputError, match="no array of numbers"):
+        ps.read_data(array)
+
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"a b\n1 2\n3 4\n")))
+    assert ps.read_data("-", ["b", "a"]).to_dict("list") == {"b": [2, 4], "a": [1, 3]}
+
+
+def test_data_sets_are_an_array_s_rows_and_a_frame_s_columns():
+    rows = [[1, 2, 3], [4, 5, 6]]
+    assert as_samples(rows).tolist() == as_samples(pd.DataFrame(rows).T).tolist() == rows
+    assert as_sample(np.c_[FLOWS]).tolist() == as_sample(iter(FLOWS)).tolist() == FLOWS
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ([1, None, 3], r"data\[1\] is missing"),
+        ([1, "two"], r"data\[1\] is 'two', which is not a number"),
+        ([[1, 2], [np.inf, 4]], r"data\[1, 0\] is infinite"),
+        (np.ma.masked_equal([1, -99], -99), r"data\[1\] is missing"),
+        (pd.Series([1, None], [1871, 1872], "Int64"), r"data.loc\[1872\] is missing"),
+        (pd.Series(pd.date_range("2020", periods=3)), "real numbers"),
+        ([[1, 2], [3]], "of one size"),
+        ([[1, 2], [3, 4]], "one sample"),
+        ([], "empty"),
+        ("data.csv", "read_data"),
+    ],
+)
+def test_bad_data_are_named(data, message):
+    with pytest.raises(ps.InputError, match=message):
+        as_sample(data)
