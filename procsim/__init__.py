@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from procsim.inference.alternatives import contaminated, local_alternative, mixture
     from procsim.inference.bands import ecdf_band
     from procsim.inference.contiguity import contiguity
+    from procsim.inference.gof import gof_test
     from procsim.inference.hellinger import hellinger_remainder
     from procsim.inference.homogeneity import homogeneity_test
     from procsim.inference.local_power import local_power
@@ -42,6 +43,7 @@ __all__ = [
     "contiguity",
     "ecdf_band",
     "experiments",
+    "gof_test",
     "hellinger_remainder",
     "homogeneity_test",
     "laws",
@@ -69,6 +71,7 @@ _HOMES = {
     "contaminated": "inference.alternatives",
     "contiguity": "inference.contiguity",
     "ecdf_band": "inference.bands",
+    "gof_test": "inference.gof",
     "hellinger_remainder": "inference.hellinger",
     "homogeneity_test": "inference.homogeneity",
     "local_alternative": "inference.alternatives",

@@ -50,8 +50,9 @@ class Outcome:
             small = np.count_nonzero(self.pvalue <= 0.05)
             lines = [f"{symbol} of {len(self.pvalue):,} data sets: {small:,} with p ≤ 0.05"]
         else:
-            lines = [f"{symbol} = {self.statistic:.{EXACT_DIGITS}g}, {self.pvalue_text()}"]
-            if self.fitted:
+            value = f"= {self.statistic:.{EXACT_DIGITS}g}".replace("= nan", "is undefined")
+            lines = [f"{symbol} {value}, {self.pvalue_text()}"]
+            if self.fitted and self.null is not None:
                 # In full where a large loc would otherwise hide the digits that matter.
                 digits = 15 if self._is_far_out() else EXACT_DIGITS
                 estimates = (f"{name} = {self.params[name]:.{digits}g}" for name in self.fitted)

@@ -1,0 +1,214 @@
+"""Test whether data come from a distribution, or from some member of a family."""
+
+import math
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from tqdm import tqdm
+
+from procsim import families
+from procsim.checks import InputError, Notice, whole_number
+from procsim.engine.simulate import checked_seed
+from procsim.experiments._null import Null, fitted_null
+from procsim.experiments.edf import edf
+from procsim.families.base import DiscreteFamily
+from procsim.inference import _remarks, _scoring
+from procsim.inference._data import as_samples
+from procsim.inference._monte_carlo import MonteCarlo, monte_carlo
+from procsim.inference._outcome import Outcome
+from procsim.inference._scoring import SIDES, Scored
+from procsim.laws._moments import Floats
+from procsim.statistics import AnyStatistic, StreamedStatistic, resolve
+
+_STREAMED_EFFORT = 20  # replicates with nothing to fit are so much cheaper
+_ROUNDING = 1e-6  # relative; of a replicate in float32, or after an iterative fit
+
+
+def gof_test(
+    data: Any,
+    null: Any,
+    statistic: str | AnyStatistic = "ad",
+    *,
+    known: Mapping[str, float | None] | None = None,
+    reps: float | None = None,
+    seed: int | None = None,
+    resolution: float | None = None,
+    censored: int = 0,
+) -> Outcome:
+    """Test one data set, or each row of an array, against a null.
+
+    `null` is a family, by name or as an unfrozen SciPy distribution, whose parameters are fitted
+    apart from those in `known`; or a frozen SciPy distribution, with nothing fitted.
+
+    The p-value is exact for D, D⁺ and D⁻ with nothing fitted. Otherwise it is simulated, from
+    `reps` replicates, or by default until it has about two digits or has reached a floor.
+
+    `resolution` is the step to which the data were rounded, and `censored` the number of largest
+    values that were not observed.
+    """
+    chosen, *others = resolve(statistic)
+    if others:
+        raise InputError("a test takes one statistic; call it once for each")
+    samples, seed = as_samples(data), checked_seed(seed)
+    reps = None if reps is None else whole_number(reps, "reps")
+    is_frozen = isinstance(getattr(null, "dist", None), stats.rv_continuous | stats.rv_discrete)
+    if is_frozen and known:
+        raise InputError("a frozen null has nothing to fit; drop known, or name its family")
+    if not is_frozen and not isinstance(null, str) and not hasattr(null, "shapes"):
+        raise InputError(
+            "null must be a family, such as 'normal', or a frozen SciPy distribution, such as "
+            f"scipy.stats.norm(0, 2), not a value of type {type(null).__name__}"
+        )
+    kind = null.dist if is_frozen else families.family_of(null)
+    is_discrete = isinstance(kind, stats.rv_discrete | DiscreteFamily)
+    if is_discrete or resolution is not None or whole_number(censored, "censored", least=0):
+        from procsim.inference._coarse import coarse_test
+
+        return coarse_test(
+            samples,
+            null,
+            chosen,
+            known=known,
+            reps=reps,
+            seed=seed,
+            resolution=resolution,
+            censored=censored,
+        )
+    ordered = np.sort(samples)
+    if is_frozen and getattr(chosen, "of", None) != "sample":
+        frozen = families.continuous(null)
+        scored = _scoring.against_frozen(ordered, frozen, chosen)
+        return _conclude(ordered, scored, chosen, None, frozen.dist, reps, seed)
+    if is_frozen:  # the replicates must be samples of the distribution itself
+        member = families.member(null)
+        null, known = member.family, member.parameters
+    fitting = fitted_null(null, known)
+    fitting.require_size(ordered.shape[1])
+    scored = _scoring.against_family(ordered, fitting, chosen)
+    return _conclude(ordered, scored, chosen, fitting, fitting.family.scipy, reps, seed)
+
+
+def _conclude(
+    ordered: Floats,
+    scored: Scored,
+    statistic: AnyStatistic,
+    null: Null | None,
+    scipy_family: Any,
+    reps: int | None,
+    seed: int,
+) -> Outcome:
+    rows, n = ordered.shape
+    unscaled = getattr(statistic, "unscaled", "")
+    symbol = unscaled or statistic.symbol
+    is_impossible, notes = _inspect(ordered, scored, symbol, null)
+    observed = np.where(is_impossible, np.nan, scored.values)
+    if is_impossible.all():
+        method, found = "exact: the null is impossible", _exact(observed)
+    elif statistic.name in SIDES and unscaled and not (null and null.free):
+        method, found = "exact", _exact(_scoring.exact_pvalue(scored, statistic.name))
+    else:
+        method, found = _simulate(n, observed, scored.params, statistic, null, reps, seed)
+    figures = {
+        "statistic": scored.values / math.sqrt(n) if unscaled else scored.values,
+        "pvalue": np.where(is_impossible, 0, found.pvalue),
+        "stderr": np.where(is_impossible, 0, found.stderr),
+        "is_bound": found.is_bound & ~is_impossible,
+    }
+    if statistic.name in SIDES and unscaled:
+        location, sign = _scoring.supremum(ordered, scored, statistic.name)
+        figures |= {"location": location, "sign": sign}
+        if rows == 1 and sign[0]:
+            notes.append(_remarks.direction(symbol, location[0], sign[0], statistic.name != "ks"))
+    params: dict[str, Any] = scored.params
+    if rows == 1:
+        figures, params = ({key: x.item() for key, x in one.items()} for one in (figures, params))
+    has_fit = np.isfinite(scored.params["scale"] + sum(scored.params.values())).any()
+    return Outcome(
+        **figures,
+        params=params,
+        method=method,
+        name=statistic.name,
+        symbol=symbol,
+        n=n,
+        null=scipy_family(**params) if has_fit else None,
+        fitted=null.free if null else (),
+        reps=found.reps,
+        failed=found.failed,
+        seed=seed if found.reps else None,
+        notes=tuple(notes),
+    )
+
+
+def _inspect(
+    ordered: Floats, scored: Scored, symbol: str, null: Null | None
+) -> tuple[Any, list[str]]:
+    """Which data sets the null cannot have given, and notes. What casts doubt on p also warns."""
+    low, high = scored.support
+    is_unscored = np.isnan(scored.values)
+    has_no_fit = np.isnan(sum(scored.params.values()))
+    is_on_end = (ordered == low) | (ordered == high)
+    outside = (ordered < low) | (ordered > high) | is_on_end & has_no_fit[:, None]
+    is_impossible = outside.any(axis=1)
+    doubts = []
+    if (failed := is_unscored & ~is_impossible).any():
+        problem = f"the statistic {symbol} is NaN for the data"
+        if null and (failed & has_no_fit).any():
+            problem = _remarks.no_fit(ordered, failed & has_no_fit, null.family.name)
+        if failed.all():
+            raise InputError(problem)
+        doubts.append(f"{problem}; its p-value is NaN")
+    is_infinite = np.isinf(scored.values) & ~is_impossible
+    if (points := np.isinf(scored.log_cdf + scored.log_sf) & is_infinite[:, None]).any():
+        doubts.append(_remarks.infinite(ordered, points, symbol))
+    if not is_impossible.all() and (ties := _remarks.ties(ordered)):
+        doubts.append(ties)
+    for doubt in doubts:
+        warnings.warn(doubt, Notice, stacklevel=4)
+    notes = [_remarks.impossible(ordered, outside, scored.support)] if outside.any() else []
+    return is_impossible, notes + doubts
+
+
+def _exact(pvalue: Floats) -> MonteCarlo:
+    """One too small for a float is given as a bound."""
+    least = np.finfo(float).tiny
+    return MonteCarlo(np.maximum(pvalue, least), np.zeros_like(pvalue), pvalue < least, 0, 0, 0)
+
+
+def _simulate(
+    n: int,
+    observed: Floats,
+    params: dict[str, Floats],
+    statistic: AnyStatistic,
+    null: Null | None,
+    reps: int | None,
+    seed: int,
+) -> tuple[str, MonteCarlo]:
+    def simulate(values: Floats, true: Any = None, **options: Any) -> MonteCarlo:
+        experiment = edf(n, statistic)
+        if null:
+            known = dict.fromkeys(null.free) | null.known
+            experiment = edf(n, statistic, null.family, known, params=true)
+        options |= {"reps": reps, "seed": seed, "tail": statistic.tail, "rounding": _ROUNDING}
+        return monte_carlo(experiment, statistic.name, values, **options)
+
+    if not (null and null.free):
+        effort = _STREAMED_EFFORT if isinstance(statistic, StreamedStatistic) else 1
+        method, found = "Monte Carlo", simulate(observed, effort=effort)
+    elif not null.depends_on_shape and getattr(statistic, "of", None) != "sample":
+        method, found = "Monte Carlo with a fit to each replicate", simulate(observed)
+    else:
+        rows = np.flatnonzero(~np.isnan(observed))
+        each = [MonteCarlo(np.nan, np.nan, False, 0, 0, seed)] * len(observed)
+        for row in tqdm(rows, delay=2, leave=False, disable=len(rows) == 1):
+            true = {name: params[name][row] for name in null.free}
+            each[row] = simulate(observed[row], true, effort=len(rows) ** -0.5)
+        pvalue, stderr, is_bound, counts, failures, _ = map(np.array, zip(*each, strict=True))
+        totals = int(counts.sum()), int(failures.sum())
+        method, found = "parametric bootstrap", MonteCarlo(pvalue, stderr, is_bound, *totals, seed)
+    if found.failed:
+        message = f"{found.failed:,} of {found.reps:,} replicates failed, and count as exceedances"
+        warnings.warn(f"{message}, so p may be too large", Notice, stacklevel=4)
+    return method, found
