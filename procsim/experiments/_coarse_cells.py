@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
+from procsim.checks import InputError
 from procsim.families import parameters_of
 from procsim.laws._exact import Floats
 
@@ -42,8 +43,11 @@ class Rounded(NamedTuple):
     origin: float
     unit: float
 
+    def edges(self, values: Floats) -> Floats:
+        return self.origin + self.unit * (values[..., None] + [-0.5, 0.5])
+
     def at(self, values: Floats) -> Cells:
-        edges = self.origin + self.unit * (values[..., None] + [-0.5, 0.5])
+        edges = self.edges(values)
         with np.errstate(all="ignore"):
             return Cells(values, self.dist.logcdf(edges), self.dist.logsf(edges))
 
@@ -68,6 +72,8 @@ class Discrete:
 
     def __init__(self, dist: Any) -> None:
         *shapes, loc, _ = parameters_of(dist).values()
+        if any(np.ndim(x) for x in (*shapes, loc)) or np.isnan(dist.support()[0]):
+            raise InputError(f"this {dist.dist.name} distribution's parameters give no single law")
         self.dist, self.origin = dist.dist(*shapes), float(loc)
         with np.errstate(all="ignore"):
             self._table = self._tabulate()

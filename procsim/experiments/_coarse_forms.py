@@ -39,7 +39,7 @@ class Curve(NamedTuple):
 
 
 def curve_of(values: Array, counts: Array, edges: Tails, n: Array, is_whole: bool) -> Curve:
-    """From ordered values, which may repeat, and the tails at their cells' edges, (…, values, 2)."""
+    """From ordered values, which may repeat, and the tails at the two edges of their cells."""
     differs = values[..., 1:] != values[..., :-1]
     end = jnp.ones_like(values[..., :1], bool)
     is_first, is_last = jnp.concatenate([end, differs], -1), jnp.concatenate([differs, end], -1)

@@ -67,16 +67,8 @@ def gof_test(
     if is_discrete or resolution is not None or whole_number(censored, "censored", least=0):
         from procsim.inference._coarse import coarse_test
 
-        return coarse_test(
-            samples,
-            null,
-            chosen,
-            known=known,
-            reps=reps,
-            seed=seed,
-            resolution=resolution,
-            censored=censored,
-        )
+        tested = null if is_frozen else fitted_null(null, known)
+        return coarse_test(samples, tested, chosen, reps, seed, resolution, censored)
     ordered = np.sort(samples)
     if is_frozen and getattr(chosen, "of", None) != "sample":
         frozen = families.continuous(null)
