@@ -15,6 +15,7 @@ from benchmarks.harness import measure
 
 TOPICS = [
     "null_tables",
+    "fitted",
     "processes",
     "argmax",
     "monotone",
@@ -55,13 +56,18 @@ def print_table(header: list[str], rows: Iterable[list[str]]) -> None:
 
 
 @click.command(help=__doc__)
-@click.argument("topics", nargs=-1, type=click.Choice([*TOPICS, "commands", "memory"]))
+@click.argument(
+    "topics", nargs=-1, type=click.Choice([*TOPICS, "commands", "fit_command", "memory"])
+)
 @click.option("--matching", default="", help="Only the cases with this text in their name.")
 @click.option("--seconds", default=1.0, help="The length of each timed run.")
 def main(topics: tuple[str, ...], matching: str, seconds: float) -> None:
-    for topic in topics or [*TOPICS, "commands", "memory"]:
+    for topic in topics or [*TOPICS, "commands", "fit_command", "memory"]:
         if topic == "commands":
             print_table(["command", "time", "ratio", "limit"], commands.command_rows())
+        elif topic == "fit_command":
+            header = ["family", "`procsim test`", "cached", "SciPy", "speed-up (target)"]
+            print_table(header, commands.fit_rows())
         elif topic == "memory":
             print_table(["job", "time", "peak memory"], commands.memory_rows())
         else:

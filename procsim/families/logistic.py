@@ -20,7 +20,7 @@ def _quantile(u: Array) -> Array:
 
 
 def _log_density(x: Array) -> Array:
-    return -2 * jnp.logaddexp(x / 2, -x / 2)
+    return -abs(x) - 2 * jnp.log(1 + jnp.exp(-abs(x)))
 
 
 def _log_tails(x: Array) -> Tails:
