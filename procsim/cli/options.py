@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from procsim.checks import choose, positive
+from procsim.checks import InputError, choose, positive
 from procsim.cli.formats import FORMATS
 from procsim.cli.parsing import count, number, split
 
@@ -45,6 +45,28 @@ def tol(target: str) -> Any:
     )
 
 
+def _parameters(texts: tuple[str, ...]) -> dict[str, float | None] | None:
+    values: dict[str, float | None] = {}
+    for item in (item for text in texts for item in split(text)):
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not equals or name in values:
+            raise InputError(f"give each parameter once, as in loc=0,scale=2, not {item!r}")
+        values[name] = None if value.lower() == "none" else number(value, name)
+    return values or None
+
+
+def parameters(name: str, meaning: str) -> Any:
+    """An option with values of a family's parameters, or None."""
+    return click.option(
+        name,
+        multiple=True,
+        callback=lambda _, __, texts: _parameters(texts),
+        metavar="NAME=VALUE,...",
+        help=meaning,
+    )
+
+
+known = parameters("--known", "Parameters that are not fitted; loc=none frees a default.")
 seed = one(
     "--seed",
     lambda text: count(text, "seed", least=0),

@@ -65,11 +65,11 @@ def _call(name: str, items: list[str], parameter: str) -> Any:
 def _distribution(name: str) -> Callable[..., Any]:
     from scipy import stats
 
-    from procsim.families import FAMILIES
+    from procsim.families import DISCRETE_FAMILIES, FAMILIES
 
     kinds = stats.rv_continuous, stats.rv_discrete
     families = {key: x for key, x in vars(stats).items() if isinstance(x, kinds)}
-    families |= {key: one.scipy for key, one in FAMILIES.items()}
+    families |= {key: one.scipy for key, one in (FAMILIES | DISCRETE_FAMILIES).items()}
     name = name.removeprefix("scipy.stats.").replace("-", "_")
     if name not in families:
         raise unknown("distribution", name, families)
