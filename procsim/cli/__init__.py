@@ -13,7 +13,7 @@ import click
 
 from procsim import __version__
 from procsim.checks import InputError, Notice, choose
-from procsim.cli import law, listing, run, table, test
+from procsim.cli import law, listing, power, run, table, test
 from procsim.cli.formats import say
 from procsim.cli.loading import blame
 from procsim.cli.parsing import unknown
@@ -29,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[table.table, test.test, run.run, law.law, listing.listing],
+    commands=[table.table, test.test, power.power, run.run, law.law, listing.listing],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="%(prog)s %(version)s")
@@ -39,6 +39,7 @@ def _procsim() -> None:
     \b
     procsim table ks cvm --n 10,20,50,100,inf --reps 1e7
     procsim test data.csv --column flow --family gumbel
+    procsim power ks ad --family normal --n 20,50 --against laplace
     procsim run edf --n 10,100 --set statistics=ks,ad --plot edf.png
     procsim law anderson-darling --isf 0.05
     """

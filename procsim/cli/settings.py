@@ -91,7 +91,14 @@ def _distribution(name: str) -> Callable[..., Any]:
     return freeze
 
 
+def _alternative(name: str) -> Callable[..., Any]:
+    import procsim as ps
+
+    is_ours = name in ("mixture", "contaminated", "local_alternative")
+    return getattr(ps, name) if is_ours else _distribution(name)
+
+
 # For each parameter that takes a call: from the name called, to the function to call.
 _MAKERS: dict[str, Callable[[str], Callable[..., Any]]] = dict.fromkeys(
     ("dist", "design", "inspection", "family", "model"), _distribution
-)
+) | {"against": _alternative}

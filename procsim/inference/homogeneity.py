@@ -115,7 +115,7 @@ def _pooled(samples: list[Floats]) -> tuple[Floats, Block]:
     sizes = np.array([[len(sample)] for sample in samples], float)
     if sizes.sum() > (most := _LARGEST // len(samples)):
         raise InputError(
-            f"{len(samples):,} samples may hold {most:,} observations in all, not {sizes.sum():,.0f}"
+            f"{len(samples):,} samples may hold {most:,} observations, not {sizes.sum():,.0f}"
         )
     values = np.unique(np.concatenate(samples))
     if len(values) == 1:

@@ -19,6 +19,7 @@ from procsim.engine.stopping import Stopping
 from procsim.engine.sweep import point_seed
 from procsim.experiments._null import fitted_null
 from procsim.experiments.edf import edf
+from procsim.families.base import DiscreteFamily
 from procsim.inference.alternatives import by_name
 from procsim.laws._simulated import SimulatedLaw
 from procsim.statistics import Statistic, Statistics, resolve
@@ -132,7 +133,10 @@ def sample_size(
 def _impossible(result: Result, n: int, dist: Any, family: Any, known: Any) -> int:
     """How many of a run's samples had no fit because they pass a fixed end of the support."""
     failed = min(law.failed for law in result.values())
-    if not failed or family is None or "loc" in (null := fitted_null(family, known)).free:
+    if not failed or family is None:
+        return 0
+    null = fitted_null(family, known)
+    if "loc" in null.free or isinstance(null.family, DiscreteFamily):
         return 0
     loc, scale, ends = null.known["loc"], null.known.get("scale"), null.family.scipy
     low = loc + ends.a * (scale or 0) if math.isfinite(ends.a) else -math.inf

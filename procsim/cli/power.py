@@ -1,0 +1,160 @@
+"""procsim power: the power of goodness-of-fit tests, or the n that a power needs."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import procsim as ps
+from procsim.checks import InputError
+from procsim.cli import options
+from procsim.cli.formats import show
+from procsim.cli.loading import is_reference
+from procsim.cli.parsing import count, probability, split
+from procsim.cli.report import Cell, Number, Report, Symbol, Table, Words
+from procsim.cli.run import _picture
+from procsim.cli.runtime import check_device, simulating
+from procsim.cli.settings import value_of
+from procsim.cli.table import Row, _own
+
+_COUNTS = {
+    "failed": "samples from an alternative had no fit, and were not rejected",
+    "null_failed": "samples from the null had no fit, and counted as beyond the critical value",
+    "impossible": "samples from an alternative were impossible under the null, and were rejected",
+}
+
+
+@click.command()
+@click.argument("statistics", nargs=-1, required=True, metavar="STATISTIC...")
+@options.several(
+    "--against", str, required=True, metavar="ALTERNATIVE,...", help="What to draw samples from."
+)
+@options.several("--n", lambda text: count(text, "n"), metavar="N,...", help="Sample sizes.")
+@options.one(
+    "--power",
+    lambda text: probability(text, "power"),
+    metavar="POWER",
+    help="In place of --n: find the n with this power.",
+)
+@options.one(
+    "--largest",
+    lambda text: count(text, "largest"),
+    metavar="N",
+    help="With --power: the largest n to try.  [default: 5000]",
+)
+@options.one(
+    "--level",
+    lambda text: probability(text, "level"),
+    default="0.05",
+    show_default=True,
+    metavar="LEVEL",
+    help="The significance level.",
+)
+@click.option("--family", metavar="FAMILY", help="The null, to be fitted: a name or file.py:name.")
+@options.known
+@options.parameters("--params", "The true value of a fitted shape, as in a=2.")
+@options.one(
+    "--reps",
+    lambda text: count(text, "reps"),
+    metavar="COUNT",
+    help="Replicates.  [default: 1e5; with --power, 2e4]",
+)
+@options.seed
+@options.one("--plot", _picture, metavar="FILE", help="Draw the power, as PNG, PDF or SVG.")
+@options.form
+def power(
+    statistics: tuple[str, ...],
+    against: list[str],
+    n: list[int],
+    power: float | None,
+    largest: int | None,
+    plot: Path | None,
+    form: str,
+    family: str | None,
+    **request: Any,
+) -> None:
+    """The power of goodness-of-fit tests, or the n that they need.
+
+    A STATISTIC is a name from `procsim list statistics`, or file.py:name. An ALTERNATIVE is a
+    distribution such as laplace or 't(3)'; mixture([A,B],[1,3]), contaminated(A,B,0.1) or
+    local_alternative(A,B,2) of those; or a function (key, n) as file.py:name. With no --family the
+    null is uniform on [0, 1].
+
+    \b
+    procsim power ks ad --family normal --n 20,50 --against laplace,'t(3)'
+    procsim power ad --family normal --against laplace --power 0.8
+    """
+    if bool(n) == bool(power):
+        raise InputError("give either --n, for the power at those sizes, or --power, for the n")
+    if (n and largest) or (power and plot):
+        raise InputError("--largest goes with --power" if n else "--plot goes with --n")
+    names = [x for text in statistics for x in ([text] if is_reference(text) else split(text))]
+    with simulating():
+        chosen = [_own(name) if is_reference(name) else name for name in names]
+        alternatives = {text: value_of(text, "against") for text in against}
+        request["family"] = family and value_of(family, "family")
+        check_device()
+        if power:
+            request |= {"largest": largest} if largest else {}
+            frame = ps.sample_size(chosen, alternatives, power, **request)
+        else:
+            frame = ps.power_table(chosen, n, alternatives, **request)
+
+    rows, meta = frame.to_dict("records"), dict(frame.attrs)
+    seed, device = meta.pop("seed"), meta.pop("device")
+    tables = [_sizes(rows, power)] if power else [_powers(rows), _nulls(rows, meta["symbols"])]
+    show(Report(rows, tables, _footer(rows), seed, device, meta), form)
+    if plot:
+        ps.plot.power(frame).figure.savefig(plot)  # type: ignore[union-attr]
+
+
+def _powers(rows: Sequence[Row]) -> Table:
+    lines: dict[tuple[str, int], list[Cell]] = {}
+    for row in rows:
+        start = [row["alternative"], Number.exact(row["n"], ",")]
+        line = lines.setdefault((row["alternative"], row["n"]), start)
+        line.append(Number.estimate(row["power"], row["stderr"]))
+    header = ["alternative", Symbol("n"), *dict.fromkeys(row["statistic"] for row in rows)]
+    return Table(f"Power at level {rows[0]['level']}", header, list(lines.values()))
+
+
+def _nulls(rows: Sequence[Row], symbols: Mapping[str, str]) -> Table:
+    header: list[Words] = ["statistic", Symbol("n"), "critical value", "size"]
+    prefixes = ["lower_"] * ("lower_critical_value" in rows[0]) + [""]
+    header[2:2] = ["lower critical value"] * (len(prefixes) - 1)
+    lines: list[list[Cell]] = []
+    for (name, n), row in {(row["statistic"], row["n"]): row for row in rows}.items():
+        title = name if symbols[name] == name else (f"{name}: ", Symbol(symbols[name]))
+        pairs = [(row[f"{x}critical_value"], row[f"{x}critical_stderr"]) for x in prefixes]
+        pairs.append((row["actual_size"], row["size_stderr"]))
+        lines.append([title, Number.exact(n, ","), *itertools.starmap(Number.estimate, pairs)])
+    return Table("Under the null", header, lines)
+
+
+def _sizes(rows: Sequence[Row], power: float) -> Table:
+    lines = [
+        [
+            row["statistic"],
+            row["alternative"],
+            Number.estimate(row["n"], row["n_stderr"])
+            if row["n_stderr"] >= 2
+            else Number.exact(row["n"], ",.0f"),
+            Number.estimate(row["power"], row["stderr"]),
+        ]
+        for row in rows
+    ]
+    title = f"The n for power {power} at level {rows[0]['level']}"
+    return Table(title, ["statistic", "alternative", Symbol("n"), "power"], lines)
+
+
+def _footer(rows: Sequence[Row]) -> str:
+    sentences = [
+        f"Value ± standard error, from {rows[0]['reps']:,} replicates.",
+        "The error of a power includes that of its critical value.",
+    ]
+    for column, what in _COUNTS.items():
+        if worst := max(row[column] for row in rows):
+            sentences.append(f"Up to {worst:,} {what}.")
+    return " ".join(sentences)

@@ -1,0 +1,33 @@
+"""The power of four tests of normality, against n and against the share of contamination."""
+
+import matplotlib.pyplot as plt
+from matplotlib.figure import Figure
+from scipy import stats
+
+import procsim as ps
+
+
+def draw(effort: float) -> Figure:
+    figure, axes = plt.subplots(1, 3, figsize=(10.5, 3.8), sharey=True)
+    tests, sizes = ["ks", "kuiper", "cvm", "ad"], [10, 25, 50, 75, 100, 150]
+    request = {"family": "normal", "reps": max(2e4 * effort, 400), "seed": 31}
+    by_n = ps.power_table(tests, sizes, {"laplace": "laplace", "gamma": stats.gamma(4)}, **request)
+    outliers = {0: "normal"} | {
+        share: ps.contaminated("normal", stats.norm(0, 4), share)
+        for share in (0.02, 0.05, 0.1, 0.2, 0.3)
+    }
+    tables = {
+        "Heavy tails: Laplace": by_n[by_n["alternative"] == "laplace"],
+        "Skewness: gamma with shape 4": by_n[by_n["alternative"] == "gamma"],
+        "Outliers: (1 − ε)·N(0, 1) + ε·N(0, 4²), n = 50": ps.power_table(
+            tests, 50, outliers, **request
+        ),
+    }
+    for ax, (title, table) in zip(axes, tables.items(), strict=True):
+        ps.plot.power(table, ax=ax).label_outer()
+        ax.set_title(title)
+    for ax in axes[:2]:
+        ax.get_legend().remove()
+    axes[2].set_xlabel("ε")
+    figure.suptitle("Power of tests of normality, with the mean and the scale fitted")
+    return figure
