@@ -19,6 +19,7 @@ from procsim.cli.runtime import check_device, simulating
 from procsim.digits import EXACT_DIGITS
 
 Row = dict[str, Any]
+_EXTRAS = {"reps": "replicates", "failed": "failed"}
 
 
 def _size(text: str) -> float:
@@ -36,6 +37,9 @@ def _size(text: str) -> float:
     metavar="LEVEL,...",
     help="Significance levels.",
 )
+@click.option("--family", metavar="NAME", help="A family to fit, or your own as file.py:name.")
+@options.known
+@options.parameters("--params", "The true value of a fitted shape.")
 @options.reps("1e6")
 @options.tol("every critical value")
 @options.seed
@@ -49,6 +53,8 @@ def table(statistics: tuple[str, ...], unscaled: bool, form: str, **request: Any
     \b
     procsim table ks cvm --n 10,20,50,100,inf --reps 1e7
     procsim table ad --n 25,50,inf --tol 0.001 --format latex
+    procsim table ks ad --family normal --n 20,100,inf
+    procsim table ad --family gamma --params a=2 --n 30
     """
     names = [x for text in statistics for x in ([text] if is_reference(text) else split(text))]
     for name in names:
@@ -56,25 +62,34 @@ def table(statistics: tuple[str, ...], unscaled: bool, form: str, **request: Any
             locate(name)
         elif as_number(name) is not None:
             raise InputError(f"{name} is no statistic; separate values by commas, as in --n 10,20")
+    family = request.pop("family")
     with simulating():
         from procsim.statistics import resolve
 
         chosen = resolve([_own(name) if is_reference(name) else name for name in names])
-        if min(request["n"]) < math.inf:
+        if family and is_reference(family):
+            family = load(family)
+        if family or min(request["n"]) < math.inf:
             check_device()
-        frame = ps.null_table(chosen, scaled=not unscaled, **request)
+        frame = ps.null_table(chosen, family=family, scaled=not unscaled, **request)
 
     rows = frame.to_dict("records")
     for row in rows:
         row["n"] = row["n"] if row["n"] == math.inf else int(row["n"])
     symbols, seed, device = (frame.attrs[key] for key in ("symbols", "seed", "device"))
     titles = {one.name: one.title for one in chosen if not isinstance(one, ps.Statistic)}
-    counts = {row["reps"] for row in rows} - {0}
+    null, failures = frame.attrs["null"], frame.attrs["failed"]
+    failed = {(one["statistic"], one["n"]): one["failed"] for one in failures}
+    for row in rows if null or failed else ():
+        row["failed"] = failed.get((row["statistic"], row["n"]), 0)
+    counts = {row["reps"] + row.get("failed", 0) for row in rows} - {0}
+    extras = ["reps"] * (len(counts) > 1) + ["failed"] * bool(failed)
     tables = [
-        _table(_title(name, symbols[name], titles), list(own), with_reps=len(counts) > 1)
+        _table((*_title(name, symbols[name], titles), _fit(null)), list(own), extras)
         for name, own in itertools.groupby(rows, lambda row: row["statistic"])
     ]
-    show(Report(rows, tables, _footer(rows, counts), seed, device, {"symbols": symbols}), form)
+    meta = {"symbols": symbols} | ({"null": null} if null else {})
+    show(Report(rows, tables, _footer(rows, counts), seed, device, meta), form)
 
 
 def _own(reference: str) -> Any:
@@ -89,21 +104,38 @@ def _own(reference: str) -> Any:
     return ps.Statistic(statistic, name)
 
 
-def _title(name: str, symbol: str, titles: Mapping[str, str]) -> Words:
+def _title(name: str, symbol: str, titles: Mapping[str, str]) -> tuple[str, ...]:
     if name in titles:
         return f"{titles[name]}: critical values of ", Symbol(symbol)
-    return f"Critical values of {name}"
+    return (f"Critical values of {name}",)
 
 
-def _table(title: Words, rows: Sequence[Row], with_reps: bool) -> Table:
+def _fit(null: Mapping[str, Any] | None) -> str:
+    """As in "; gamma, a and scale fitted (true a = 2), loc = 0 known"."""
+    if not null:
+        return ""
+    true, known = (
+        [f"{name} = {x:.12g}" for name, x in null[key].items()] for key in ("params", "known")
+    )
+    fitted = f"{_series(null['fitted'])} fitted" + f" (true {_series(true)})" * bool(true)
+    parts = [fitted] * bool(null["fitted"]) + [f"{_series(known)} known"] * bool(known)
+    return f"; {null['family']}, {', '.join(parts)}"
+
+
+def _series(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _table(title: Words, rows: Sequence[Row], extras: Sequence[str]) -> Table:
     levels = dict.fromkeys(row["level"] for row in rows)
     header: list[Words] = [Symbol("n"), *((Symbol("α"), f" = {level}") for level in levels)]
     lines = []
     for n, group in itertools.groupby(rows, lambda row: row["n"]):
         cells = list(group)
         line: list[Cell] = [Number.exact(n, ","), *map(_critical_value, cells)]
-        lines.append(line + [Number.exact(cells[0]["reps"] or math.nan, ",")] * with_reps)
-    return Table(title, header + ["replicates"] * with_reps, lines)
+        counts = (cells[0][key] if cells[0]["reps"] else math.nan for key in extras)
+        lines.append(line + [Number.exact(count, ",") for count in counts])
+    return Table(title, header + [_EXTRAS[key] for key in extras], lines)
 
 
 def _critical_value(row: Row) -> Number:
@@ -115,5 +147,7 @@ def _critical_value(row: Row) -> Number:
 def _footer(rows: Sequence[Row], counts: set[int]) -> str:
     source = f", from {min(counts):,} replicates for each n" if len(counts) == 1 else ""
     simulated = [f"Value ± standard error{source}."] if counts else []
-    has_exact = any(not row["reps"] for row in rows)
-    return " ".join(simulated + ["n = ∞ is exact."] * has_exact)
+    are_exact = {not row["reps"] for row in rows if row["n"] == math.inf}
+    exact = f"n = ∞ is exact{' where it has no error' * (False in are_exact)}."
+    failures = ["The values leave out failed replicates."] * any(row.get("failed") for row in rows)
+    return " ".join(simulated + [exact] * (True in are_exact) + failures)

@@ -11,6 +11,7 @@ from jax import Array
 from procsim import families
 from procsim.checks import InputError
 from procsim.engine.experiment import Experiment
+from procsim.experiments._fitted_limit import exact_limits
 from procsim.experiments._fitter import Fitter
 from procsim.experiments._null import Null
 from procsim.families.base import Family
@@ -48,6 +49,7 @@ def fitted(n: int, statistics: tuple[AnyStatistic, ...], null: Null, dist: Any) 
         frozen=is_built_in and streamed == statistics and not isinstance(source, _Sampled),
         name="edf",
         n=n,
+        limits=exact_limits(statistics, null) if dist is None else None,
         labels={one.name: one.symbol for one in statistics},
     )
 

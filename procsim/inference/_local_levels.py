@@ -43,7 +43,8 @@ def local_tail(n: int, level: float) -> float:
     def excess(log_tail: float) -> float:
         lower = lower_bounds(n, math.exp(log_tail))
         # −log(coverage) is nearly a power of the tail, so the search takes few steps.
-        return math.log(math.log(coverage(lower, 1 - lower[::-1])) / math.log(level))
+        held = max(coverage(lower, 1 - lower[::-1]), 1e-300)
+        return math.log(math.log(held) / math.log(level))
 
     one_point = math.log((1 - level) / 2)
     if n == 1:

@@ -12,6 +12,8 @@ from scipy import special, stats
 
 from procsim.checks import InputError, choose, probability, whole_number
 from procsim.digits import plus_minus, rounded
+from procsim.experiments._null import fitted_null
+from procsim.families.base import DiscreteFamily
 from procsim.inference import _local_levels
 from procsim.inference._data import as_sample
 from procsim.inference.tables import null_table
@@ -20,7 +22,7 @@ from procsim.statistics import Statistic
 
 _METHODS = {"ks": "ks", "equal_local": "equal_local", "ell": "equal_local"}
 _DEFAULT_REPS = 10**5
-_LEVELS = 0.01, 1 - 1e-6  # beyond them, rounding would show in the local level
+_LEVELS = 0.01, 0.9999  # beyond them, rounding would show in the local level
 _SCORES = np.linspace(0, 7, 15)  # local tails, as standard normal scores
 
 
@@ -93,9 +95,9 @@ def ecdf_band(
     """
     sample, level = as_sample(data), probability(level, "level")
     method, n = choose(method, _METHODS, "method"), sample.size
-    if not _LEVELS[0] <= level <= _LEVELS[1]:
-        raise InputError(f"level must lie between {_LEVELS[0]} and {_LEVELS[1]}, not {level}")
     if method == "equal_local":
+        if not _LEVELS[0] <= level <= _LEVELS[1]:
+            raise InputError(f"equal local levels need a level in {list(_LEVELS)}, not {level}")
         whole_number(n, "n for equal local levels", most=_local_levels.LARGEST_SAMPLE)
     fitted = _fitted(sample, family, known)
 
@@ -121,7 +123,9 @@ def ecdf_band(
     return Band(x, level, method, *critical, steps)
 
 
-def _fitted_local_levels(n: int, calibrated: Callable[[Any], _Critical]) -> tuple[_Critical, Floats]:
+def _fitted_local_levels(
+    n: int, calibrated: Callable[[Any], _Critical]
+) -> tuple[_Critical, Floats]:
     """The band and its statistic interpolate one ladder of bounds, so the coverage has no bias."""
     ladder = special.logit(_local_levels.lower_bounds(n, stats.norm.sf(_SCORES)))
 
@@ -139,6 +143,21 @@ def _fitted_local_levels(n: int, calibrated: Callable[[Any], _Critical]) -> tupl
 
 
 def _fitted(sample: Floats, family: Any, known: Any) -> dict[str, Any]:
-    if family is not None or known is not None:
-        raise InputError("a band for a fitted family is not available")
-    return {}
+    """The null to simulate, with any shape that matters at its estimate. Empty if none is fitted."""
+    if family is None:
+        if known:
+            raise InputError("known needs a family")
+        return {}
+    null = fitted_null(family, known)
+    if not null.free:
+        return {}
+    if isinstance(null.family, DiscreteFamily):
+        raise InputError(
+            "a fitted discrete family has no band; the band with no family holds its cdf"
+        )
+    null.require_size(sample.size)
+    estimates = {name: float(x[0]) for name, x in null.fit(sample[None]).items()}
+    if not np.isfinite([*estimates.values()]).all():
+        raise InputError(f"no {null.family.name} law could be fitted to these data")
+    shapes = {name: estimates[name] for name in null.free if name in null.family.shapes}
+    return {"family": family, "known": known, "params": shapes}

@@ -2,17 +2,22 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from procsim.checks import InputError, Notice, listed, probability, whole_number
+from procsim.engine.experiment import NoLimit
 from procsim.engine.result import Result
 from procsim.engine.simulate import checked_seed, simulate_each
 from procsim.engine.stopping import Stopping
 from procsim.engine.sweep import point_seed
+from procsim.experiments._durbin import cells_for, limit_process
+from procsim.experiments._fitted_limit import limit_of, scores_of
+from procsim.experiments._null import Null, fitted_null
+from procsim.experiments._scores import Scores
 from procsim.experiments.edf import edf
 from procsim.laws._simulated import require_resolved
 from procsim.statistics import AnyStatistic, Statistics, resolve
@@ -26,21 +31,29 @@ def null_table(
     n: float | Iterable[float],
     levels: float | Iterable[float] = (0.1, 0.05, 0.01),
     *,
+    family: Any = None,
+    known: Mapping[str, float | None] | None = None,
+    params: Mapping[str, float] | None = None,
     reps: float | None = None,
     tol: float | None = None,
     seed: int | None = None,
     scaled: bool = True,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """Critical values with their standard errors, for a fully specified continuous null.
+    """Critical values with their standard errors.
+
+    The null is any fully specified continuous law, or a `family` whose parameters are fitted, apart
+    from those in `known`. Where the law depends on a fitted shape, `params` gives its true value.
 
     Each n takes `reps` replicates (by default 10⁶) or, with `tol`, as many as give every critical
-    value that standard error. n = math.inf gives the exact limit, with stderr and reps 0. Values
-    are on the limit's scale (√n·D); `scaled=False` gives the textbook's D. A statistic that
-    rejects in both tails gets two rows a level, each at half of it. A test rejects strictly beyond
-    the critical value, which matters for a discrete statistic.
+    value that standard error. n = math.inf gives the limit: exact, with stderr and reps 0, except
+    that with a fit the suprema and Wasserstein's distance are simulated. Values are on the limit's
+    scale (√n·D); `scaled=False` gives the textbook's D. A statistic that rejects in both tails gets
+    two rows a level, each at half of it. A test rejects strictly beyond the critical value, which
+    matters for a discrete statistic.
 
-    The frame's `attrs` hold the "seed", the "device", and the "symbols" of the statistics.
+    The frame's `attrs` hold the "seed", the "device", the "symbols" of the statistics, the "null"
+    with what was fitted, and the replicates that "failed", which the values and `reps` leave out.
     """
     chosen = resolve(statistics)
     sizes = listed([x if x == math.inf else whole_number(x, "n") for x in listed(n, "n")], "n")
@@ -48,39 +61,81 @@ def null_table(
     columns = [column for one in chosen for column in _Column.of(one, levels, scaled)]
 
     def errors(result: Result) -> list[Any]:
-        return [column.simulated(result)[1] for column in columns]
+        return [column.simulated(result).errors for column in columns if column.is_in(result)]
 
+    if family is None and (known or params):
+        raise InputError(f"{'known' if known else 'params'} needs a family")
+    null = None if family is None else fitted_null(family, known, params)
+    if null:
+        null.require_shapes()
     if reps is None and tol is None:
         reps = DEFAULT_REPS
     stopping = Stopping.checked(reps, tol, None if tol is None else errors)
-    seed, finite = checked_seed(seed), [size for size in sizes if size < math.inf]
-    if finite:
+    seed = checked_seed(seed)
+    experiments = {x: edf(x, chosen, family, known, params=params) for x in sizes if x < math.inf}
+    limits = {column: column.limit(null) for column in columns} if math.inf in sizes else {}
+    if drawn := [c.statistic.name for c, limit in limits.items() if isinstance(limit, Scores)]:
+        assert null
+        experiments[math.inf] = limit_process(scores_of(null), drawn, cells_for(stopping))
+    if experiments:
         require_resolved([column.tails for column in columns], stopping.cap)
 
-    cells: dict[tuple[_Column, float], tuple[Any, Any, int]] = {}
+    cells = {
+        (column, math.inf): column.read(limit)
+        for column, limit in limits.items()
+        if not isinstance(limit, NoLimit | Scores)
+    }
     device = None
-    if math.inf in sizes:
-        cells |= {(column, math.inf): column.limit() for column in columns if column.has_limit()}
-    jobs = [(edf(size, chosen), point_seed(seed, n=size)) for size in finite]
-    for size, result in zip(finite, simulate_each(jobs, stopping, 0, progress), strict=True):
-        cells |= {(column, size): column.simulated(result) for column in columns}
+    jobs = [(experiment, point_seed(seed, n=size)) for size, experiment in experiments.items()]
+    for size, result in zip(experiments, simulate_each(jobs, stopping, 0, progress), strict=True):
+        cells |= {(c, size): c.simulated(result) for c in columns if c.is_in(result)}
         device = result.device
-    if not cells:
-        raise InputError(f"{columns[0].why_no_limit()}; give a finite n")
-    if math.inf in sizes:
-        for reason in dict.fromkeys(c.why_no_limit() for c in columns if not c.has_limit()):
-            warnings.warn(reason, Notice, stacklevel=2)
+    for reason in dict.fromkeys(
+        f"{column.statistic.name} has no row for n = inf: {limit.reason}"
+        for column, limit in limits.items()
+        if isinstance(limit, NoLimit)
+    ):
+        if not cells:
+            raise InputError(f"{reason}; give a finite n")
+        warnings.warn(reason, Notice, stacklevel=2)
 
+    lines = [(c.name, x, cells[c, x]) for c in columns for x in sizes if (c, x) in cells]
     rows = [
-        (column.name, size, level, value, stderr, cells[column, size][2])
-        for column in columns
-        for size in sizes
-        if (column, size) in cells
-        for level, value, stderr in zip(levels, *cells[column, size][:2], strict=True)
+        (name, size, level, value, stderr, cell.reps)
+        for name, size, cell in lines
+        for level, value, stderr in zip(levels, cell.values, cell.errors, strict=True)
     ]
     table = pd.DataFrame(rows, columns=_COLUMNS)
-    table.attrs = {"seed": seed, "device": device, "symbols": {c.name: c.symbol for c in columns}}
+    table.attrs = {
+        "seed": seed,
+        "device": device,
+        "symbols": {column.name: column.symbol for column in columns},
+        "null": _description(null) if null else None,
+        "failed": [
+            {"statistic": name, "n": size, "failed": cell.failed}
+            for name, size, cell in lines
+            if cell.failed
+        ],
+    }
     return table
+
+
+def _description(null: Null) -> dict[str, Any]:
+    """`params` has just the true values that the table depends on."""
+    matter = [x for x in null.free if x in null.family.shapes] if null.depends_on_shape else []
+    return {
+        "family": null.family.name,
+        "fitted": list(null.free),
+        "known": null.known,
+        "params": {name: null.parameters[name] for name in matter},
+    }
+
+
+class _Cell(NamedTuple):
+    values: Any
+    errors: Any
+    reps: int = 0
+    failed: int = 0
 
 
 class _Column:
@@ -103,22 +158,21 @@ class _Column:
             halves = [level / 2 for level in levels]
             yield cls(statistic, f"{statistic.name} ({tail})", verb, halves, scaled)
 
-    def simulated(self, result: Result) -> tuple[Any, Any, int]:
+    def is_in(self, result: Result) -> bool:
+        return self.statistic.name in result
+
+    def simulated(self, result: Result) -> _Cell:
         law = result[self.statistic.name]
-        unit = math.sqrt(law.n or 1) if self.unscaled else 1
-        values, errors = (getattr(part, self.verb)(self.tails) for part in (law, law.stderr))
-        return values / unit, errors / unit, law.reps - law.failed
+        return self.read(law, math.sqrt(law.n or 1) if self.unscaled else 1)
 
-    def limit(self) -> tuple[Any, Any, int]:
-        law = self.statistic.limit
-        values = getattr(law, self.verb)(self.tails)
-        if hasattr(law, "stderr"):  # a limit that was itself simulated
-            return values, getattr(law.stderr, self.verb)(self.tails), law.reps - law.failed
-        return values, np.zeros(self.tails.size), 0
+    def read(self, law: Any, unit: float = 1) -> _Cell:
+        values = getattr(law, self.verb)(self.tails) / unit
+        if not hasattr(law, "stderr"):
+            return _Cell(values, np.zeros(self.tails.size))
+        errors = getattr(law.stderr, self.verb)(self.tails) / unit
+        return _Cell(values, errors, law.reps - law.failed, law.failed)
 
-    def has_limit(self) -> bool:
-        return self.statistic.limit is not None and not self.unscaled
-
-    def why_no_limit(self) -> str:
-        reason = f"{self.unscaled} tends to 0" if self.unscaled else self.statistic.no_limit
-        return f"{self.statistic.name} has no row for n = inf: {reason}"
+    def limit(self, null: Null | None) -> Any:
+        if self.unscaled:
+            return NoLimit(f"{self.unscaled} tends to 0")
+        return limit_of(self.statistic, null)
