@@ -1,4 +1,4 @@
-"""Ordered data sets against a continuous null: its parameters, its tails at each point, its ends."""
+"""Ordered data sets against a continuous null: its parameters, tails and support."""
 
 import math
 from collections.abc import Callable
@@ -64,7 +64,7 @@ def exact_pvalue(scored: Scored, name: str) -> Floats:
     n, sides = scored.log_cdf.shape[1], SIDES[name]
     distance = scored.values / math.sqrt(n)
     pvalue = (stats.kstwo if len(sides) == 2 else stats.ksone).sf(distance, n)
-    # Beyond 1 − 1/n, each side has the chance (1 − d)ⁿ, and the tails know 1 − d when d rounds to 1.
+    # Beyond 1 − 1/n, each side has the chance (1 − d)ⁿ, and the tails know 1 − d if d rounds to 1.
     ends = {1: scored.log_cdf[:, -1], -1: scored.log_sf[:, 0]}
     log_rest = np.min([ends[sign] for sign in sides], axis=0)
     return np.where(log_rest < -math.log(max(n, 2)), len(sides) * np.exp(n * log_rest), pvalue)

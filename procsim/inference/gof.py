@@ -16,6 +16,7 @@ from procsim.experiments._null import Null, fitted_null
 from procsim.experiments.edf import edf
 from procsim.families.base import DiscreteFamily
 from procsim.inference import _remarks, _scoring
+from procsim.inference._coarse import coarse_test
 from procsim.inference._data import as_samples
 from procsim.inference._monte_carlo import MonteCarlo, monte_carlo
 from procsim.inference._outcome import Outcome
@@ -62,25 +63,23 @@ def gof_test(
             "null must be a family, such as 'normal', or a frozen SciPy distribution, such as "
             f"scipy.stats.norm(0, 2), not a value of type {type(null).__name__}"
         )
-    kind = null.dist if is_frozen else families.family_of(null)
-    is_discrete = isinstance(kind, stats.rv_discrete | DiscreteFamily)
-    if is_discrete or resolution is not None or whole_number(censored, "censored", least=0):
-        from procsim.inference._coarse import coarse_test
-
-        tested = null if is_frozen else fitted_null(null, known)
-        return coarse_test(samples, tested, chosen, reps, seed, resolution, censored)
+    null = null if is_frozen else fitted_null(null, known)
+    censored = whole_number(censored, "censored", least=0)
+    is_discrete = isinstance(
+        null.dist if is_frozen else null.family, stats.rv_discrete | DiscreteFamily
+    )
+    if is_discrete or resolution is not None or censored:
+        return coarse_test(samples, null, chosen, reps, seed, resolution, censored)
     ordered = np.sort(samples)
     if is_frozen and getattr(chosen, "of", None) != "sample":
-        frozen = families.continuous(null)
-        scored = _scoring.against_frozen(ordered, frozen, chosen)
-        return _conclude(ordered, scored, chosen, None, frozen.dist, reps, seed)
+        scored = _scoring.against_frozen(ordered, families.continuous(null), chosen)
+        return _conclude(ordered, scored, chosen, None, null.dist, reps, seed)
     if is_frozen:  # the replicates must be samples of the distribution itself
         member = families.member(null)
-        null, known = member.family, member.parameters
-    fitting = fitted_null(null, known)
-    fitting.require_size(ordered.shape[1])
-    scored = _scoring.against_family(ordered, fitting, chosen)
-    return _conclude(ordered, scored, chosen, fitting, fitting.family.scipy, reps, seed)
+        null = fitted_null(member.family, member.parameters)
+    null.require_size(ordered.shape[1])
+    scored = _scoring.against_family(ordered, null, chosen)
+    return _conclude(ordered, scored, chosen, null, null.family.scipy, reps, seed)
 
 
 def _conclude(
@@ -117,7 +116,7 @@ def _conclude(
     params: dict[str, Any] = scored.params
     if rows == 1:
         figures, params = ({key: x.item() for key, x in one.items()} for one in (figures, params))
-    has_fit = np.isfinite(scored.params["scale"] + sum(scored.params.values())).any()
+    has_fit = not np.isnan(sum(scored.params.values())).all()
     return Outcome(
         **figures,
         params=params,
@@ -178,11 +177,10 @@ def _simulate(
     reps: int | None,
     seed: int,
 ) -> tuple[str, MonteCarlo]:
+    family, known = (null.family, dict.fromkeys(null.free) | null.known) if null else (None, None)
+
     def simulate(values: Floats, true: Any = None, **options: Any) -> MonteCarlo:
-        experiment = edf(n, statistic)
-        if null:
-            known = dict.fromkeys(null.free) | null.known
-            experiment = edf(n, statistic, null.family, known, params=true)
+        experiment = edf(n, statistic, family, known, params=true)
         options |= {"reps": reps, "seed": seed, "tail": statistic.tail, "rounding": _ROUNDING}
         return monte_carlo(experiment, statistic.name, values, **options)
 
