@@ -16,6 +16,7 @@ from jax.scipy.special import xlogy
 from procsim.kernels.count_tails import Tails
 from procsim.kernels.elementary import polynomial
 
+_ROUNDING = 1e-11  # a gap that is truly 0, as with a fitted Bernoulli law, must tie with others
 _SHORT = 0.05  # of a piece's width over its distance from 0; twelve terms are then enough
 
 
@@ -31,7 +32,8 @@ class Curve(NamedTuple):
         """G(u) − u, from the nearer end."""
         is_low = self.log_cdf < self.log_sf
         lower, upper = self.ecdf - jnp.exp(self.log_cdf), jnp.exp(self.log_sf) - (1 - self.ecdf)
-        return jnp.where(is_low, lower, upper)
+        gap, is_inside = jnp.where(is_low, lower, upper), (self.ecdf > 0) & (self.ecdf < 1)
+        return jnp.where(is_inside & (abs(gap) < _ROUNDING), 0, gap)
 
     @property
     def widths(self) -> Array:
@@ -109,7 +111,8 @@ def _berk_jones(curve: Curve, n: Array) -> Array:
     def part(share: Array, log_tail: Array) -> Array:
         return xlogy(share, share) - jnp.where(share > 0, share * log_tail, 0)
 
-    return n * (part(curve.ecdf, curve.log_cdf) + part(1 - curve.ecdf, curve.log_sf)).max(-1)
+    divergences = part(curve.ecdf, curve.log_cdf) + part(1 - curve.ecdf, curve.log_sf)
+    return n * jnp.where(curve.gap == 0, 0, divergences).max(-1)
 
 
 def _higher_criticism(curve: Curve, n: Array) -> Array:

@@ -17,7 +17,7 @@ SHAPES = {"poisson": {"mu": 55.5}, "bernoulli": {"p": 0.3}}
 OTHER_ARGUMENTS = {"n": 100, "statistics": "ks", "criterion": "huber", "at": 0.5}
 
 
-@pytest.mark.parametrize("name", families.DISCRETE_FAMILIES)
+@pytest.mark.parametrize("name", SHAPES)
 def test_draws_masses_and_fits_are_scipys(name, x64):
     family, given, n = families.family_named(name), SHAPES[name] | {"loc": 0}, 30
 
