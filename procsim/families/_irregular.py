@@ -58,10 +58,6 @@ def local_maximum(
     return at(start, minimise(expand, [jnp.zeros(sample.replicates)] * len(free)))
 
 
-def extremes(sample: Sample) -> tuple[Array, Array]:
-    return sample.reduce(lambda x: (x, x), [jnp.minimum, jnp.maximum])
-
-
 def outer_ends(sample: Sample) -> tuple[Array, Array]:
     """Each extreme, moved out by its gap to the next distinct point (Robson and Whitlock).
 
@@ -72,7 +68,7 @@ def outer_ends(sample: Sample) -> tuple[Array, Array]:
     def inner(x: Array, least: Array, greatest: Array) -> tuple[Array, Array]:
         return jnp.where(x > least, x, np.inf), jnp.where(x < greatest, x, -np.inf)
 
-    least, greatest = extremes(sample)
+    least, greatest = sample.extremes()
     second, last_but_one = sample.reduce(inner, [jnp.minimum, jnp.maximum], least, greatest)
     return least - (second - least), greatest + (greatest - last_but_one)
 

@@ -1,6 +1,7 @@
 """The beta family, with density proportional to xᵃ⁻¹·(1 − x)ᵇ⁻¹ on [0, 1].
 
-A freed end makes the likelihood unbounded, so the fit is then a local maximum, if there is one.
+A freed end makes the likelihood unbounded, so the fit is then a local maximum. If the climb takes
+a shape under 1, where there is none, the freed ends are put just outside the sample.
 """
 
 from dataclasses import replace
@@ -11,13 +12,15 @@ from jax import Array
 from jax.scipy.special import xlog1py, xlogy
 from scipy import stats
 
-from procsim.families._irregular import extremes, local_maximum, log_gap
+from procsim.families._irregular import local_maximum, log_gap, outer_ends
 from procsim.families.base import Family, Parameters
 from procsim.families.fitting import climb, moved
 from procsim.kernels.incomplete import beta_power, beta_tails
 from procsim.kernels.newton import Point, expansion
 from procsim.kernels.sample import Sample
 from procsim.kernels.variates import Variates
+
+_FAR_SHAPE = 1e3  # an end that runs off to infinity is left where its shape passes this
 
 
 def _draw(variates: Variates, a: Array, b: Array) -> Array:
@@ -46,8 +49,13 @@ def _log_tails(x: Array, a: Array, b: Array) -> tuple[Array, Array]:
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
     if "loc" in free or "scale" in free:
         return _fit_with_ends(sample, given, free)
-    x, x_gap = log_gap(sample, lambda x: (x - given["loc"]) / given["scale"])
-    y, y_gap = log_gap(sample, lambda x: (given["loc"] + given["scale"] - x) / given["scale"])
+    return _fit_shapes(sample, given, free)
+
+
+def _fit_shapes(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
+    ends = [jnp.broadcast_to(given[name], sample.replicates) for name in ("loc", "scale")]
+    x, x_gap = log_gap(sample, lambda x, loc, scale: (x - loc) / scale, *ends)
+    y, y_gap = log_gap(sample, lambda x, loc, scale: (loc + scale - x) / scale, *ends)
     if len(free) == 2:
         total = 1 / (2 * (x * x_gap + y * y_gap))  # right to first order for large shapes
         start = {"a": x * total, "b": y * total}
@@ -63,7 +71,7 @@ def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters
 
 
 def _fit_with_ends(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
-    least, greatest = extremes(sample)
+    least, greatest = sample.extremes()
     margin = (greatest - least) / 4
     start = given | {name: jnp.full((), 3.0) for name in ("a", "b") if name in free}
     if "loc" in free:
@@ -72,17 +80,38 @@ def _fit_with_ends(sample: Sample, given: Parameters, free: tuple[str, ...]) -> 
         )
     if "scale" in free:
         start["scale"] = greatest + margin - start["loc"]
-    return local_maximum(
+    # The shapes at the ends that move: loc alone moves both.
+    moving = ["b"] if "loc" not in free else ["a", "b"]
+
+    def at_edge(member: Parameters) -> Array:
+        return jnp.any(jnp.stack([member[name] < 1 for name in moving]), axis=0)
+
+    def stops(member: Parameters) -> Array:
+        runs_off = jnp.maximum(member["a"], member["b"]) > _FAR_SHAPE
+        return at_edge(member) | (runs_off & {"a", "b"}.issubset(free))
+
+    found = local_maximum(
         sample,
         start,
         free,
         lambda z, at: (at["a"] - 1) * jnp.log(z) + (at["b"] - 1) * jnp.log1p(-z),
         constant=lambda at: -_log_beta(at["a"], at["b"]),
+        stops=stops,
     )
+    low, high = outer_ends(sample)
+    edge = dict(given)
+    if "loc" in free:
+        from_below = (found["a"] < 1) | ("scale" in free)
+        edge["loc"] = jnp.where(from_below, low, high - given["scale"])
+    if "scale" in free:
+        edge["scale"] = high - edge["loc"]
+    if shapes := tuple(name for name in free if name in ("a", "b")):
+        edge |= _fit_shapes(sample, edge, shapes)
+    return {name: jnp.where(at_edge(found), edge[name], found[name]) for name in free}
 
 
 def _obstacle(known: dict[str, float], free: tuple[str, ...]) -> str | None:
-    for shape, end in [("a", "loc"), ("b", "scale")]:
+    for shape, end in [("a", "loc"), ("b", "loc"), ("b", "scale")]:
         if end in free and known.get(shape, 2) <= 1:
             return f"with {shape} at most 1 the beta's likelihood has no maximum in {end}"
     return None

@@ -6,7 +6,7 @@ from jax import Array, lax
 from jax.scipy.special import digamma, gammaln, polygamma, xlogy
 from scipy import stats
 
-from procsim.families._irregular import extremes, log_gap, outer_ends
+from procsim.families._irregular import log_gap, outer_ends
 from procsim.families.base import Family, Parameters
 from procsim.kernels.incomplete import gamma_tails
 from procsim.kernels.sample import Sample
@@ -50,7 +50,7 @@ def _threshold(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Arra
     With a < 1 the likelihood is unbounded at that point. If it rises all the way there, loc is one
     gap below it. If it falls from the start, the sample is no more skewed than a normal one.
     """
-    least, _ = extremes(sample)
+    least, _ = sample.extremes()
     spread = sample.mean(jnp.subtract, least)
     farthest = _FARTHEST * spread
     if "scale" not in free:

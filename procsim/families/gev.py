@@ -38,14 +38,17 @@ def _quantile(u: Array, c: Array) -> Array:
 
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
     def log_density(z: Array, member: Parameters) -> Array:
-        return jnp.where(member["c"] <= 1, _log_density(z, member["c"]), -np.inf)
+        return _log_density(z, member["c"])
 
     def at_edge(member: Parameters) -> Array:
         return member["c"] > EDGE if "c" in free else member["c"] == 1
 
     low, high = outer_ends(sample)
     start = _start(sample, given, free, low, high)
-    found = local_maximum(sample, start, free, log_density, shape_at=jnp.add, stops=at_edge)
+    # In log(1 − c), no step leaps over a maximum to the edge.
+    found = local_maximum(
+        sample, start, free, log_density, shape_at=lambda _, x: -jnp.expm1(-x), stops=at_edge
+    )
     edge = _reflected_exponential(sample, given, free, high)
     return {name: jnp.where(at_edge(found), edge[name], found[name]) for name in free}
 

@@ -10,7 +10,7 @@ from jax import Array
 from scipy import stats
 
 from procsim.families._extreme_value import EDGE, bend, straighten
-from procsim.families._irregular import extremes, local_maximum, outer_ends, typical_distance
+from procsim.families._irregular import local_maximum, outer_ends, typical_distance
 from procsim.families.base import Family, Parameters
 from procsim.kernels.sample import Sample
 from procsim.kernels.tails import log_complement
@@ -35,7 +35,7 @@ def _quantile(u: Array, c: Array) -> Array:
 
 
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
-    (lowest, _), (_, high) = extremes(sample), outer_ends(sample)
+    (lowest, _), (_, high) = sample.extremes(), outer_ends(sample)
     start = given | ({"loc": lowest} if "loc" in free else {})
     rest = tuple(name for name in free if name != "loc")
     if not rest:
@@ -47,12 +47,15 @@ def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters
         start["scale"] = jnp.maximum(2 * typical_distance(sample, start["loc"]), least)
 
     def log_density(z: Array, member: Parameters) -> Array:
-        return jnp.where((z >= 0) & (member["c"] >= -1), _log_density(z, member["c"]), -np.inf)
+        return jnp.where(z >= 0, _log_density(z, member["c"]), -np.inf)
 
     def at_edge(member: Parameters) -> Array:
         return member["c"] < -EDGE if "c" in free else member["c"] == -1
 
-    found = local_maximum(sample, start, rest, log_density, shape_at=jnp.add, stops=at_edge)
+    # In log(1 + c), no step leaps over a maximum to the edge.
+    found = local_maximum(
+        sample, start, rest, log_density, shape_at=lambda _, x: jnp.expm1(x), stops=at_edge
+    )
     uniform = {"c": -1.0, "loc": start["loc"], "scale": high - start["loc"]}
     return {name: jnp.where(at_edge(found), uniform[name], found[name]) for name in free}
 

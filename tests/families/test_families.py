@@ -16,6 +16,7 @@ SHAPES = {
     "lognormal": [0.1, 2],
     "weibull": [0.3, 5],
     "student_t": [0.7, 3, 1e9],
+    "pareto": [0.5, 3],
     "gamma": [0.1, 2.5],
     "beta": [(0.1, 0.7), (3, 3)],
     "gev": [-0.5, 0, 0.3],
@@ -74,7 +75,7 @@ def test_names_and_parameters():
         (stats.norm(np.inf), "loc=inf"),
         (stats.norm([0, 1]), "no single member"),
         (stats.poisson(3), "continuous"),
-        (stats.beta(1, 2), "not a built-in family"),
+        (stats.fisk(2), "not a built-in family"),
         (3, "family's name"),
     ],
 )

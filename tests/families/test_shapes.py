@@ -123,6 +123,13 @@ def test_fits_are_as_likely_as_scipys_from_the_truth(name, free, members):
             assert height > family.scipy.logpdf(x, *theirs).sum() - 1e-7
 
 
+def test_a_maximum_short_of_the_edge_is_not_passed_over():
+    data = stats.genextreme(0.4, 100, 7).rvs((200, 40), random_state=1) / 7 - 100 / 7
+    found = fitted("gev", data, {"c": 0.4, "loc": 0, "scale": 1}, ("c", "loc"))
+    heights = stats.genextreme.logpdf(data.T, **found).sum(axis=0)
+    assert (heights > stats.genextreme.logpdf(data, 0.4).sum(axis=1)).all()
+
+
 def test_fits_at_an_edge():
     even = np.tile((np.arange(100) + 0.5) / 100, (4, 1))
     rising, top = np.sqrt(even), 2 * np.sqrt(0.995) - np.sqrt(0.985)
@@ -135,6 +142,8 @@ def test_fits_at_an_edge():
     assert_allclose([gev["c"][0], (gev["loc"] + gev["scale"])[0]], [1, 0.015**3 - 2 * 0.005**3])
     gamma = fitted("gamma", even**3, {"a": 1} | standard, ("a", "loc", "scale"))
     assert_allclose(gamma["loc"], 2 * 0.005**3 - 0.015**3)
+    beta = fitted("beta", rising**0.5, {"a": 1, "b": 1} | standard, ("a", "b", "scale"))
+    assert_allclose(beta["scale"], 2 * 0.995**0.25 - 0.985**0.25)
 
 
 @pytest.mark.parametrize(
