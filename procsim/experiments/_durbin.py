@@ -64,7 +64,7 @@ def quadratic_limit(name: str, mean: float, scores: Scores) -> Any:
 
 
 def cells_for(stopping: Stopping) -> int:
-    """Enough cells for a bias, of order 1/cells², well under any critical value's standard error."""
+    """Enough cells that the bias, of order 1/cells², is well under a critical value's error."""
     stderr = max(0.2 / math.sqrt(stopping.cap), (stopping.tol or 0) / 5)
     return 2 * max(32, math.ceil(1.5 / math.sqrt(stderr)))
 

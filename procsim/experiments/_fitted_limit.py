@@ -46,7 +46,7 @@ def limit_of(statistic: AnyStatistic, null: Null | None) -> Any:
 
 
 def exact_limits(statistics: Sequence[AnyStatistic], null: Null) -> dict[str, Any]:
-    """The limits of an experiment's outputs. A test needs none, so they wait for their first use."""
+    """The limits of an experiment's outputs. A test needs none, so they wait to be used."""
     if not null.free:
         return {one.name: one.limit for one in statistics}
     quadratic = [x for x in statistics if isinstance(x, StreamedStatistic) and x.name in QUADRATIC]

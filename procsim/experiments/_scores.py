@@ -31,7 +31,7 @@ _IRREGULAR = "the Fisher information of this fit is infinite, or too nearly so t
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """At rising nodes t: the weights of a rule on [0, 1], and a column of h and of g for each score."""
+    """A quadrature rule on [0, 1] with rising nodes, and a column of h and g for each score."""
 
     t: Floats
     weights: Floats
@@ -103,11 +103,12 @@ def _pinned_ends(
 
 
 def _reach(law: Any, side: int) -> float:
-    """How far τ goes while x keeps eight digits of its distance from the end of the support."""
+    """How far τ goes while floats resolve both p and the distance of x from the support's end."""
     taus = side * np.arange(_STEP, _REACH, _STEP)
     x, end = _place(law, taus), law.support()[side > 0]
     margin = 1e-8 * abs(end) if np.isfinite(end) else 0
-    usable = np.cumprod((abs(x - end) > max(margin, 1e-100)) & (abs(x) < 1e100)).sum()
+    is_sharp = abs(2 * (law.sf if side > 0 else law.cdf)(x) * np.exp(abs(taus)) - 1) < 1e-7
+    usable = np.cumprod(is_sharp & (abs(x - end) > max(margin, 1e-100)) & (abs(x) < 1e100)).sum()
     if usable < 3:
         raise InputError("this law is too concentrated at an end to compute the limit")
     return taus[usable - 1]

@@ -1,4 +1,4 @@
-"""Bounds on ordered uniforms, each at the same local level, and the chance that all of them hold."""
+"""Bounds on ordered uniforms, each at the same local level, and the chance that all hold."""
 
 import math
 from functools import lru_cache

@@ -143,7 +143,7 @@ def _fitted_local_levels(
 
 
 def _fitted(sample: Floats, family: Any, known: Any) -> dict[str, Any]:
-    """The null to simulate, with any shape that matters at its estimate. Empty if none is fitted."""
+    """The null to simulate, with each fitted shape at its estimate. Empty if nothing is fitted."""
     if family is None:
         if known:
             raise InputError("known needs a family")
