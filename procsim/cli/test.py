@@ -154,6 +154,8 @@ def _draw(
 
     from procsim.plot._text import literal
 
+    if any(outcome.null is None for outcome in outcomes):
+        raise InputError("there is no fit to draw: no member of the family can give these data")
     coarse = {name: request[name] for name in ("resolution", "censored") if request.get(name)}
     figure = Figure(figsize=(8, 0.3 + 3.5 * len(samples)), dpi=150, layout="constrained")
     figure.suptitle(literal(title))

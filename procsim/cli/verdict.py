@@ -45,8 +45,8 @@ def of_fit(
     words = []
     for x, one in pairs:
         conclusion = {
-            _REJECTED: f"does not follow {model}. Try another family, or see where the fit "
-            "fails with --plot.",
+            _REJECTED: f"does not follow {model}. Try another family"
+            + (", or see where the fit fails with --plot." if one.null else "."),
             _KEPT: f"is consistent with {model}. That is no proof: other families may fit as well, "
             "above all in a small sample.",
         }

@@ -73,7 +73,7 @@ def _cdfs(
 
     area = ax.fill_between(x, *band(x), step="post", **style.band())
     holds = "fitted" if band.reps else "true"
-    sheet.add_guide(area, "band", f"{100 * band.level:g}% band for the {holds} cdf")
+    sheet.add_guide(area, "band", f"{100 * band.level:g}% band for\nthe {holds} cdf")
     ax.set(xlim=ends, ylim=(-0.02, 1.02))
     return sheet
 

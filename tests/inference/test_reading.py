@@ -52,6 +52,8 @@ def test_a_file_as_people_save_it_gives_the_same_numbers(read, content, column):
         ("x\n987\n1,234\n", "1.234 with --decimal comma", {"decimal": ","}, [987, 1.234]),
         ("a;x\nb;1.234\nc;987\n", "line 2 has '1.234'", {"decimal": "comma"}, [1234, 987]),
         ("1,5\n2,25\n", "--decimal comma if 1,5", {"decimal": "comma"}, [1.5, 2.25]),
+        ("Nile\n1871,1120\n1872,963\n", "--column", {"column": 2}, [1120, 963]),
+        ("year,flow\n1871,\n1872,\n", r"2 \(flow\)", {"column": 1}, [1871, 1872]),
         ("a,b\n1,2\n3,4\n", r"--column as one of 1 \(a\), 2 \(b\)", {"column": "B"}, [2, 4]),
         ("x\nn/a\n1\n2\n", "line 2 has a missing value", {"drop_missing": True}, [1, 2]),
         ('a,x\n"b\nc",1\n\nd,<0.5\ne,2\n', "line 5 has '<0.5'", {"skip": [5]}, [1, 2]),

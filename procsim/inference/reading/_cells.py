@@ -158,7 +158,11 @@ def _is_one_column(
         return True
     words = re.findall(r"[^\s,]+", re.sub(r"[(\[].*", "", name))
     has_whole = any(is_number(line) and not re.search("[, ]", line) for line in below)
-    return "," not in name and (len(words) == 1 or (has_whole and not above))
+    # Under a title of one word, 1871,1120 and 1872,963 are years and their values.
+    firsts = [re.split("[, ]", line)[0] for line in below]
+    start = int(firsts[0]) if firsts[0].isdecimal() else 0
+    is_counted = firsts == [*map(str, range(start, start + len(firsts)))]
+    return "," not in name and (has_whole or (len(words) == 1 and not is_counted))
 
 
 def _has_spaced_decimals(lines: Sequence[str]) -> bool:

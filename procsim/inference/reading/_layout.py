@@ -26,6 +26,12 @@ class Layout:
         if column is None:
             # Row numbers are saved under an empty name.
             found = [at for at in self.numeric if cell_at(self.names, at)] or self.numeric
+            # The column that was meant may be one that was left empty.
+            found = found + [
+                at
+                for at, name in enumerate(self.names)
+                if name and all(cell_at(row, at) == "" for row in self.body.values())
+            ]
         else:
             found = [at for at, name in enumerate(self.names) if name == column]
             found = found or [at for at, x in enumerate(self.names) if plain(x) == plain(column)]
@@ -44,7 +50,7 @@ class Layout:
             raise InputError(f"{count} named {column!r}; give --column as one of {choices}")
         could_be_one = not self.names and len(row) == 2 and is_number(f"{row[0]},{row[1]}")
         hint = f", or --decimal comma if {row[0]},{row[-1]} is one number" * could_be_one
-        raise InputError(f"several columns hold numbers; give --column as one of {choices}{hint}")
+        raise InputError(f"it has several columns; give --column as one of {choices}{hint}")
 
 
 def cell_at(row: Sequence[Cell], place: int) -> Cell:
@@ -144,7 +150,8 @@ def _check(body: Rows, names: Sequence[str], separator: str) -> None:
     usual = Counter(map(len, body.values())).most_common(1)[0][0]
     width = len(names) or usual
     for line, row in body.items():
-        if len(row) != width if is_spaced else len(row) > width and separator == ",":
+        overflows = len(row) > width and (separator == "," or any(map(is_number, row[width:])))
+        if len(row) != width if is_spaced else overflows and separator:
             raise InputError(
                 f"line {line} has {len(row)} cells, not {width}: "
                 f"{separator.join(map(str, row))!r:.60}; "
