@@ -72,7 +72,7 @@ def enumerated(measure: Measure, data: Block, threshold: float) -> float | None:
     for steps, least, most in zip(layers, *gains, strict=True):
         ways = np.bincount(steps.source)
         first, ways = (np.cumsum(ways) - ways)[node], ways[node]
-        if (followed := followed + ways.sum() * len(totals)) > _MOST_PATHS:
+        if (followed := followed + int(ways.sum()) * len(totals)) > _MOST_PATHS:
             return None
         path = np.repeat(np.arange(len(node)), ways)
         step = np.arange(len(path)) + (first + ways - np.cumsum(ways))[path]

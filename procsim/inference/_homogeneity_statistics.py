@@ -52,7 +52,8 @@ class Measure:
 
     def total(self, blocks: Block) -> Floats:
         """The totals of one arrangement, whose blocks are the columns."""
-        return (np.sum if self.is_sum else np.max)(self.term(blocks), axis=1, keepdims=True)
+        terms = self.term(blocks)
+        return (terms.sum if self.is_sum else terms.max)(axis=1, keepdims=True)
 
 
 def _over_samples(values: Any, sizes: Any) -> Any:

@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from scipy import stats
 
 from procsim import families
 from procsim.checks import InputError, listed, positive, probability
@@ -19,15 +20,15 @@ from procsim.kernels.variates import Variates
 Sampler = Callable[[Array, int], Array]
 
 
-def mixture(components: Iterable[Any], weights: Iterable[float] | None = None) -> Sampler:
+def mixture(components: Iterable[Any], weights: Sequence[float] | None = None) -> Sampler:
     """Each observation comes from one of the components, with chances in the ratio of `weights`.
 
-    A component is a continuous distribution or a sampler. By default the weights are equal.
+    A component is a distribution or a sampler. By default the weights are equal.
     """
     if isinstance(components, str) or not isinstance(components, Iterable):
         raise InputError("mixture takes a list of components, as in mixture(['normal', 'laplace'])")
     parts = list(components)
-    given = [1] * len(parts) if weights is None else np.ravel(weights)  # type: ignore[arg-type]
+    given = [1] * len(parts) if weights is None else np.ravel(weights)
     shares = np.array([positive(weight, "a weight") for weight in given])
     if not parts or len(shares) != len(parts):
         raise InputError(f"mixture has {len(parts)} components and {len(shares)} weights")
@@ -99,6 +100,8 @@ class _Mixture:
 def _sampler(dist: Any) -> Sampler:
     if callable(dist) and not hasattr(dist, "cdf"):
         return dist
+    if isinstance(getattr(dist, "dist", None), stats.rv_discrete):
+        return _counts(dist)
     frozen = families.continuous(dist)
     *shapes, loc, scale = map(float, families.parameters_of(frozen).values())
     own = [x for x in families.FAMILIES.values() if type(x.scipy) is type(frozen.dist)]
@@ -110,6 +113,14 @@ def _sampler(dist: Any) -> Sampler:
         return tabulated.quantile(jnp.asarray(table), variates.uniforms())
 
     return lambda key, n: loc + scale * _draw(standard, key, n)
+
+
+def _counts(dist: Any) -> Sampler:
+    family = families.family_of(dist.dist)
+    *shapes, loc, _ = map(float, families.parameters_of(dist).values())
+    if math.isnan(dist.support()[0]):
+        raise InputError(f"a parameter of {name_of(dist)} is out of range")
+    return lambda key, n: loc + _draw(lambda x: family.draw(x, *jnp.array(shapes)), key, n)
 
 
 def _draw(pairs: Callable[[Variates], Array], key: Array, n: int) -> Array:

@@ -135,7 +135,7 @@ def _smirnov(values: Floats, data: Block, sides: tuple[int, ...]) -> tuple[float
     side, at = np.unravel_index(gaps.argmax(), gaps.shape)
     sign, gap, (n, m) = sides[side], gaps[side, at], data.sizes.ravel().astype(int).tolist()
     low, high = (-gap if -1 in sides else -math.inf), (gap if 1 in sides else math.inf)
-    higher, lower = "xy"[::sign]
+    higher, lower = ("x", "y")[::sign]
     note = (
         f"The ECDF of {higher} is furthest above that of {lower} at {values[at]:.10g}."
         if gap

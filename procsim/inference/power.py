@@ -65,6 +65,7 @@ def power_table(
 
     def job(size: int, use: str, dist: Any = None) -> tuple[Experiment, int]:
         experiment = edf(size, chosen, family, known, dist, params=params)
+        experiment.no_limits.clear()  # power makes no use of a limit
         return experiment, point_seed(seed, n=size, use=use)
 
     jobs = []

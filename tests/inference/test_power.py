@@ -67,8 +67,8 @@ def test_failures_are_counted_and_lower_the_power():
 
 
 def test_the_n_for_a_power():
-    row = ps.sample_size(z_test, stats.norm(0.6), 0.8, seed=5, **STANDARD).iloc[0]
-    needed = ((stats.norm.isf(0.05) + stats.norm.ppf(0.8)) / 0.6) ** 2
+    row = ps.sample_size(z_test, stats.norm(0.9), 0.8, seed=5, **STANDARD).iloc[0]
+    needed = ((stats.norm.isf(0.05) + stats.norm.ppf(0.8)) / 0.9) ** 2
     assert abs(row.n - 0.5 - needed) < 0.5 + Z * row.n_stderr < 3
     assert row.power >= 0.8
     with pytest.warns(ps.Notice, match="does not reach"):
@@ -87,6 +87,15 @@ def test_mixtures_have_their_laws():
         lambda x: 0.75 * (0.7 * stats.norm.cdf(x) + 0.3 * skewed.cdf(x)) + 0.25 * gamma.cdf(x),
     )
     assert inner.name == "0.7 normal + 0.3 chi2(4, 1, 2)"
+
+
+def test_a_mixture_of_counts():
+    sampler = ps.mixture([stats.poisson(1), stats.binom(4, 0.5, loc=1)], [1, 3])
+    with jax.enable_x64():
+        sample = np.asarray(jax.jit(sampler, static_argnums=1)(jax.random.key(7), REPS))
+    k = np.arange(6)
+    chance = (stats.poisson.pmf(k, 1) + 3 * stats.binom.pmf(k - 1, 4, 0.5)) / 4
+    assert all(abs((sample[:, None] == k).mean(0) - chance) < Z * np.sqrt(chance / REPS))
 
 
 def test_curves_are_drawn_against_n_or_the_alternatives():
