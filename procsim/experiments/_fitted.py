@@ -23,6 +23,7 @@ from procsim.kernels.variates import Variates
 from procsim.statistics import AnyStatistic, StreamedStatistic
 
 _WORK = 40  # a point costs about as much as this many streamed uniforms
+_TOTALS = 8  # a pass keeps about this many in each lane, and they should stay in the nearest cache
 
 
 def fitted(n: int, statistics: tuple[AnyStatistic, ...], null: Null, dist: Any) -> Experiment:
@@ -44,7 +45,7 @@ def fitted(n: int, statistics: tuple[AnyStatistic, ...], null: Null, dist: Any) 
     return Experiment.from_kernel(
         kernel,
         parameters,
-        lanes=layout.width,
+        lanes=_TOTALS * layout.width,
         work=_WORK * n,
         frozen=is_built_in and streamed == statistics and not isinstance(source, _Sampled),
         name="edf",

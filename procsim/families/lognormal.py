@@ -4,12 +4,12 @@ import math
 
 import jax.numpy as jnp
 from jax import Array
-from jax.scipy.special import ndtri
 from scipy import stats
 
 from procsim.families.base import Family, Parameters
 from procsim.families.fitting import fit_threshold, unbounded
 from procsim.families.normal import normal, normal_tails
+from procsim.kernels.probit import probit
 from procsim.kernels.sample import Sample
 from procsim.kernels.tails import Tails
 from procsim.kernels.variates import Variates
@@ -28,7 +28,7 @@ def _log_tails(x: Array, s: Array) -> Tails:
 
 
 def _quantile(u: Array, s: Array) -> Array:
-    return jnp.exp(s * ndtri(u))
+    return jnp.exp(s * probit(u))
 
 
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters | None:

@@ -4,11 +4,12 @@ import math
 
 import jax.numpy as jnp
 from jax import Array
-from jax.scipy.special import erfc, ndtri
+from jax.scipy.special import erfc
 from scipy import stats
 
 from procsim.families.base import Family, Parameters
 from procsim.kernels.elementary import polynomial
+from procsim.kernels.probit import probit
 from procsim.kernels.sample import Sample
 from procsim.kernels.tails import Tails, symmetric
 from procsim.kernels.variates import Variates
@@ -33,13 +34,9 @@ def normal_tails(x: Array) -> Tails:
     return symmetric(x, log_beyond, jnp.log1p(-beyond))
 
 
-def _quantile(u: Array) -> Array:
-    return ndtri(u)
-
-
 def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters:
     loc = sample.mean(lambda x: x) if "loc" in free else jnp.full(sample.replicates, given["loc"])
     return {"loc": loc, "scale": jnp.sqrt(sample.mean(lambda x, loc: (x - loc) ** 2, loc))}
 
 
-normal = Family("normal", stats.norm, _draw, _log_density, _fit, normal_tails, _quantile)
+normal = Family("normal", stats.norm, _draw, _log_density, _fit, normal_tails, probit)

@@ -105,6 +105,14 @@ def test_tails_and_quantiles_hold_far_out(name):
     assert_allclose(quantiles, law.ppf(u), rtol=1e-11)
 
 
+def test_normal_quantiles():
+    lower = np.geomspace(1e-22, 0.5, 2000)
+    u = np.r_[lower, 1 - lower[lower > 1e-16]]
+    with jax.enable_x64(True):
+        found = np.asarray(jax.jit(family_named("normal").quantile)(u))
+    assert_allclose(found, stats.norm.ppf(u), rtol=1e-12)
+
+
 @pytest.mark.parametrize("name", ["gumbel", "logistic", "cauchy"])
 def test_units_and_outliers_do_not_upset_a_fit(name):
     x = np.round(stats.logistic.rvs(size=21, random_state=2) * 1024) / 1024
