@@ -56,7 +56,7 @@ def scores(family: Family, free: tuple[str, ...], shapes: tuple[float, ...]) -> 
     tails = [_tail(inside, reach, np.sign(reach) in pinned) for reach in reaches]
 
     def score(tau: Floats) -> Floats:
-        values = inside(np.clip(tau, *reaches))
+        values = inside(np.clip(tau, reaches[0], reaches[1]))
         return values + tails[0](reaches[0] - tau) + tails[1](tau - reaches[1])
 
     tau, widths, h = _panels(score)

@@ -57,8 +57,9 @@ class Band:
         return self._steps[2, 1:]
 
     def __call__(self, x: ArrayLike) -> tuple[Floats, Floats]:
-        step = np.searchsorted(self.x, x, "right")
-        lower, upper = (np.where(np.isnan(x), np.nan, row[step])[()] for row in self._steps[1:])
+        at = np.asarray(x, float)
+        step = np.searchsorted(self.x, at, "right")
+        lower, upper = (np.where(np.isnan(at), np.nan, row[step])[()] for row in self._steps[1:])
         return lower, upper
 
     def __repr__(self) -> str:

@@ -73,6 +73,8 @@ def null_table(
     stopping = Stopping.checked(reps, tol, None if tol is None else errors)
     seed = checked_seed(seed)
     experiments = {x: edf(x, chosen, family, known, params=params) for x in sizes if x < math.inf}
+    for experiment in experiments.values():
+        experiment.no_limits.clear()  # a finite row needs no limit, so no notice either
     limits = {column: column.limit(null) for column in columns} if math.inf in sizes else {}
     if drawn := [c.statistic.name for c, limit in limits.items() if isinstance(limit, Scores)]:
         assert null

@@ -90,3 +90,20 @@ def test_a_users_statistic_in_both_tails(command):
     for row, tail, q in (lower, "lower", 0.05), (upper, "upper", 0.95):
         assert row["statistic"] == f"top_$ ({tail})"
         assert abs(row["critical_value"] - q ** (1 / 4)) < 4 * row["stderr"]
+
+
+def test_a_title_says_what_was_fitted(command):
+    line = "table ad --family gamma --params a=2 --n inf"
+    assert "gamma, a and scale fitted (true a = 2), loc = 0 known" in command(line).out
+    document = command("table ad --family gamma --known a=1 --n inf --format json").json
+    assert document["meta"]["null"]["fitted"] == ["scale"]
+    assert document["rows"][1]["critical_value"] == pytest.approx(1.3206, abs=1e-4)
+
+
+def test_failed_replicates_have_a_column(command, tmp_path):
+    path = tmp_path / "own.py"
+    path.write_text("import jax.numpy as jnp\ndef fragile(u): return jnp.log(u[0] - 0.1)")
+    line = f"table {path}:fragile --n 1 --levels 0.1 --reps 1e4 --seed 1"
+    (row,) = command(f"{line} --format json").json["rows"]
+    assert row["reps"] + row["failed"] == 10**4
+    assert re.search(rf"failed\n.*\n.* {row['failed']:,}\n", command(line).out)
