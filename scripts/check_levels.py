@@ -67,8 +67,10 @@ def measure(family: str, n: int, name: str, sets: int, direct: bool, rng: Any) -
         pvalues, inflation = warp_speed(data, family, name, rng), 2
     pvalues = pvalues[~np.isnan(pvalues)]
     size = len(pvalues) / inflation
-    rates = [np.mean(pvalues <= level) for level in LEVELS]
-    cells = [f"{100 * x:.1f} ± {100 * math.sqrt(x * (1 - x) / size):.1f}" for x in rates]
+    cells = [
+        f"{100 * np.mean(pvalues <= x):.1f} ± {100 * math.sqrt(x * (1 - x) / size):.1f}"
+        for x in LEVELS
+    ]
     distance = stats.ks_1samp(pvalues, stats.uniform.cdf, method="asymp").statistic
     uniformity = stats.kstwobign.sf(distance * math.sqrt(size))
     cells += [f"{100 * (1 - len(pvalues) / sets):.1f}", f"{uniformity:.2g}" if is_exact else ""]

@@ -1,6 +1,7 @@
 """Goodness of fit for continuous nulls, against SciPy, statsmodels and closed forms."""
 
 import math
+from pathlib import Path
 
 import jax
 import jax.numpy as jnp
@@ -137,6 +138,15 @@ def test_pvalues_of_many_data_sets_are_uniform(family, law, n, name):
     # They share their replicates, so this is a comparison of two samples.
     distance = stats.ks_1samp(found.pvalue, stats.uniform.cdf).statistic
     assert stats.kstwobign.sf(distance / math.sqrt(1 / 10_000 + 1 / 20_000)) > FALSE_ALARM
+
+
+def test_the_level_of_the_bootstrap(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "scripts")
+    from check_levels import warp_speed
+
+    x = sample(stats.gamma(2), (10_000, 50))
+    pvalues = warp_speed(x, "gamma", "ad", np.random.default_rng(2))
+    assert abs(np.mean(pvalues <= 0.05) - 0.05) < Z * math.sqrt(2 * 0.05 * 0.95 / 10_000)
 
 
 def test_the_pvalue_at_a_million_points():
