@@ -47,6 +47,7 @@ def take_samples(
         raise InputError("a file is named twice; for several of its columns, repeat --column")
     samples = []
     for file in files:
-        for name, values in ps.read_data(file, [*columns] or [None], **how).items():
+        found = ps.read_data(file, [*columns] or None, **how)
+        for name, values in (found if columns else found.to_frame()).items():
             samples.append(values.dropna().rename(f"{file}: {name}" if files[1:] else name))
     return samples

@@ -71,7 +71,8 @@ def _cdfs(
     (curve,) = ax.plot(x, dist.cdf(edges), drawstyle=drawstyle, **LIMIT)
     sheet.add_guide(curve, "cdf", f"{model} cdf" + ", rounded" * bool(step))
 
-    area = ax.fill_between(x, *band(x), step="post", **style.band())
+    lower, upper = band(x)
+    area = ax.fill_between(x, lower, upper, step="post", **style.band())
     holds = "fitted" if band.reps else "true"
     sheet.add_guide(area, "band", f"{100 * band.level:g}% band for\nthe {holds} cdf")
     ax.set(xlim=ends, ylim=(-0.02, 1.02))
@@ -81,7 +82,7 @@ def _cdfs(
 def _quantiles(sheet: Sheet, ordered: np.ndarray, n: int, dist: Any) -> Sheet:
     ranks = _ranks(len(ordered))
     expected = dist.ppf((ranks + 0.5) / n)
-    style = STYLES[0].points(3.5) | {"linestyle": "none", "markerfacecolor": "none"}
+    style: dict[str, Any] = STYLES[0].points(3.5) | {"linestyle": "none", "markerfacecolor": "none"}
     sheet.add_guide(sheet.ax.plot(expected, ordered[ranks], **style)[0], "data", "data")
     ends = expected[[0, -1]]
     sheet.add_guide(sheet.ax.plot(ends, ends, **LIMIT)[0], "diagonal", "perfect fit")

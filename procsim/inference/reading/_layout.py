@@ -81,7 +81,7 @@ def layout_of(grid: Grid, column: str | None, header: int | None) -> Layout:
         names = []  # a title
     _check(body, names, grid.separator)
     if len(body) == 1 and not names:  # a sample typed along one line
-        return Layout([], {at: [x] for at, x in enumerate(*body.values(), 1)}, [0])
+        return Layout([], {at: [x] for at, x in enumerate(body[min(body)], 1)}, [0])
     return Layout(names, body, numeric)
 
 

@@ -51,8 +51,8 @@ def decimal_mark(column: Mapping[int, Cell], others: Iterable[Cell], separator: 
     """The mark that a column's numbers prove, or else those of the other columns."""
     proofs = {mark: line for line, cell in reversed([*column.items()]) if (mark := _proof(cell))}
     if len(proofs) > 1:
-        point, comma = (f"line {proofs[mark]} has {column[proofs[mark]]!r}" for mark in ".,")
-        raise InputError(f"{point} but {comma}; write every number with one decimal mark")
+        first, second = (f"line {proofs[mark]} has {column[proofs[mark]]!r}" for mark in ".,")
+        raise InputError(f"{first} but {second}; write every number with one decimal mark")
     if len(marks := set(proofs) or set(filter(None, map(_proof, others)))) == 1:
         return marks.pop()
     texts = {line: cell for line, cell in column.items() if isinstance(cell, str)}
