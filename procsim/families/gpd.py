@@ -56,7 +56,7 @@ def _fit(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Parameters
     found = local_maximum(
         sample, start, rest, log_density, shape_at=lambda _, x: jnp.expm1(x), stops=at_edge
     )
-    uniform = {"c": -1.0, "loc": start["loc"], "scale": high - start["loc"]}
+    uniform = {"c": -jnp.ones(()), "loc": start["loc"], "scale": high - start["loc"]}
     return {name: jnp.where(at_edge(found), uniform[name], found[name]) for name in free}
 
 

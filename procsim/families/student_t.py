@@ -85,7 +85,7 @@ def _fit_with_df(sample: Sample, given: Parameters, free: tuple[str, ...]) -> Pa
         return found, jnp.where(jnp.isnan(height), -jnp.inf, height)
 
     found, height = lax.map(climb_from, {name: starts[name] for name in free})
-    return {name: jnp.where(height[0] > height[1], *found[name]) for name in free}
+    return {name: jnp.where(height[0] > height[1], found[name][0], found[name][1]) for name in free}
 
 
 def _obstacle(known: dict[str, float], free: tuple[str, ...]) -> str | None:
