@@ -157,7 +157,7 @@ class _FrozenPoints:
             jnp.log(x / above[:, :1]) for x in (below[:, :seen], above[:, 1:][:, :seen])
         )
         edges: Tails = jnp.stack([log_cdf] * 2, -1), jnp.stack([log_sf] * 2, -1)
-        values, grid = log_cdf, table.pop("grid", np.array([0, 1]))
+        values, grid = log_cdf, table.pop("grid", jnp.array([0, 1]))
         if table:
             place = jnp.searchsorted(table["log_cdf"][:, 1], log_cdf)
             cell = Cells(*(table[name].at[place].get(mode="clip") for name in Cells._fields))

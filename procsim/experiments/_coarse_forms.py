@@ -55,10 +55,12 @@ def curve_of(values: Array, counts: Array, edges: Tails, n: Array, is_whole: boo
         return jnp.concatenate([end * first, inside, *([end * last] if is_whole else [])], -1)
 
     log_cdf, log_sf = edges
+    # XLA multiplies by 1/n, and n·(1/n) need not be 1.
+    below, through = (jnp.where(count == n, 1, count / n) for count in (before, after))
     return Curve(
         corners(log_cdf[..., 0], log_cdf[..., 1], -jnp.inf, 0.0),
         corners(log_sf[..., 0], log_sf[..., 1], 0.0, -jnp.inf),
-        corners(*(jnp.where(x == n, 1, x / n) for x in (before, after)), first=0.0, last=1.0),
+        corners(below, through, 0.0, 1.0),
     )
 
 

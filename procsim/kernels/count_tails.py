@@ -90,7 +90,7 @@ def _log_integral(exponent: Callable[[Array], Array], slope: Array, curvature: A
     """log ∫ exp(exponent(s)) over s > 0, for a concave exponent with these derivatives at 0."""
     reach = 1 / (abs(slope) + jnp.sqrt(curvature))
 
-    def add(total: Array, node: Array) -> tuple[Array, None]:
+    def add(total: Array, node: np.ndarray) -> tuple[Array, None]:
         return total + node[1] * jnp.exp(exponent(node[0] * reach)), None
 
     return jnp.log(reach * lax.scan(add, jnp.zeros_like(reach), np.c_[_NODES, _WEIGHTS])[0])
