@@ -139,7 +139,7 @@ def _inspect(
     """Which data sets the null cannot have given, and notes. What casts doubt on p also warns."""
     low, high = scored.support
     is_unscored = np.isnan(scored.values)
-    has_no_fit = np.isnan(sum(scored.params.values()))
+    has_no_fit = np.isnan(np.sum([*scored.params.values()], axis=0))
     is_on_end = (ordered == low) | (ordered == high)
     outside = (ordered < low) | (ordered > high) | is_on_end & has_no_fit[:, None]
     is_impossible = outside.any(axis=1)
