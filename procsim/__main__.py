@@ -1,8 +1,6 @@
 """`python -m procsim` is the command."""
 
-import sys
-
-from procsim.cli import main
+from procsim.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

@@ -3,6 +3,7 @@
 No file here imports JAX, SciPy or NumPy at its top, so that help and refusals come at once.
 """
 
+import gc
 import io
 import os
 import sys
@@ -66,6 +67,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say("error", cause)
         return _MISTAKE
     return 0
+
+
+def program() -> None:
+    """The command as a whole process, which is mostly imports: they leave little to collect."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()  # or Python would search them all again as it exits
+    sys.exit(status)
 
 
 def _invoke(arguments: list[str]) -> None:

@@ -1,11 +1,13 @@
 """Objects from users' own files, named as file.py:name."""
 
+import inspect
 import runpy
 import sys
 import traceback
 from pathlib import Path
 from typing import Any
 
+import procsim as ps
 from procsim.checks import InputError
 from procsim.cli.parsing import unknown
 
@@ -51,3 +53,18 @@ def blame(error: BaseException) -> str | None:
         if file in _NAMESPACES:
             return ": ".join(filter(None, [f"{Path(file).name}, line {line}", kind, message]))
     return None
+
+
+def statistic_named(reference: str) -> Any:
+    """A built-in's name as it stands, or the user's own statistic."""
+    if not is_reference(reference):
+        return reference
+    statistic = load(reference)
+    if isinstance(statistic, ps.Statistic):
+        return statistic
+    name = locate(reference)[1]
+    try:
+        inspect.signature(statistic).bind("ordered")
+    except TypeError:
+        raise InputError(f"{name} must be a Statistic, or a function of one array") from None
+    return ps.Statistic(statistic, name)

@@ -1,6 +1,8 @@
 """Options that the commands share. Each is checked as it is read."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,6 +10,8 @@ import click
 from procsim.checks import InputError, choose, positive
 from procsim.cli.formats import FORMATS
 from procsim.cli.parsing import count, number, split
+
+_PICTURES = ("png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff")
 
 
 def one(name: str, read: Callable[[str], Any], **details: Any) -> Any:
@@ -25,6 +29,20 @@ def several(name: str, read: Callable[[str], Any], **details: Any) -> Any:
         callback=lambda _, __, texts: [read(item) for text in texts for item in split(text)],
         **details,
     )
+
+
+def plot(what: str) -> Any:
+    return one("--plot", _picture, metavar="FILE", help=f"Draw {what}, as PNG, PDF or SVG.")
+
+
+def _picture(text: str) -> Path:
+    path = Path(text).expanduser()
+    choose(path.suffix[1:], dict.fromkeys(_PICTURES), "plot format")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {text}: there is no folder {path.parent}")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"cannot write {text}: it is a folder, or is read-only")
+    return path
 
 
 def reps(default: str) -> Any:

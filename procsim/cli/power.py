@@ -11,13 +11,12 @@ import procsim as ps
 from procsim.checks import InputError
 from procsim.cli import options
 from procsim.cli.formats import show
-from procsim.cli.loading import is_reference
+from procsim.cli.loading import is_reference, statistic_named
 from procsim.cli.parsing import count, probability, split
 from procsim.cli.report import Cell, Number, Report, Symbol, Table, Words
-from procsim.cli.run import _picture
 from procsim.cli.runtime import check_device, simulating
 from procsim.cli.settings import value_of
-from procsim.cli.table import Row, _own
+from procsim.cli.table import Row
 
 _COUNTS = {
     "failed": "samples from an alternative had no fit, and were not rejected",
@@ -62,7 +61,7 @@ _COUNTS = {
     help="Replicates.  [default: 1e5; with --power, 2e4]",
 )
 @options.seed
-@options.one("--plot", _picture, metavar="FILE", help="Draw the power, as PNG, PDF or SVG.")
+@options.plot("the power")
 @options.form
 def power(
     statistics: tuple[str, ...],
@@ -92,7 +91,7 @@ def power(
         raise InputError("--largest goes with --power" if n else "--plot goes with --n")
     names = [x for text in statistics for x in ([text] if is_reference(text) else split(text))]
     with simulating():
-        chosen = [_own(name) if is_reference(name) else name for name in names]
+        chosen = [statistic_named(name) for name in names]
         alternatives = {text: value_of(text, "against") for text in against}
         request["family"] = family and value_of(family, "family")
         check_device()

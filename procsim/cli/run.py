@@ -1,7 +1,6 @@
 """procsim run: simulate an experiment, at one point or over a grid."""
 
 import itertools
-import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 import procsim as ps
-from procsim.checks import InputError, choose, listed
+from procsim.checks import InputError, listed
 from procsim.cli import factory, options, settings
 from procsim.cli.formats import show
 from procsim.cli.loading import blame, is_reference, locate
@@ -17,7 +16,6 @@ from procsim.cli.parsing import as_number, count
 from procsim.cli.runtime import check_device, simulating
 from procsim.cli.summary import summarise
 
-_PICTURES = ("png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff")
 _USUAL_REPS = (10**6, 10**5, 10**4, 10**3)
 _USUAL_WORK = 2 * 10**10  # observations: some seconds on a laptop
 
@@ -29,16 +27,6 @@ def _size(text: str) -> int:
     if as_number(text) == float("inf"):
         raise InputError("run needs a finite n; each output is compared with its limit anyway")
     return count(text, "n")
-
-
-def _picture(text: str) -> Path:
-    path = Path(text).expanduser()
-    choose(path.suffix[1:], dict.fromkeys(_PICTURES), "plot format")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {text}: there is no folder {path.parent}")
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"cannot write {text}: it is a folder, or is read-only")
-    return path
 
 
 @click.command()
@@ -54,7 +42,7 @@ def _picture(text: str) -> Path:
 @options.reps("1e6, down to 1e3 for costly experiments")
 @options.tol("every mean")
 @options.seed
-@options.one("--plot", _picture, metavar="FILE", help="Draw the results, as PNG, PDF or SVG.")
+@options.plot("the results")
 @options.form
 def run(
     experiment: str,

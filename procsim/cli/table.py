@@ -1,6 +1,5 @@
 """procsim table: critical values under the null."""
 
-import inspect
 import itertools
 import math
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ import procsim as ps
 from procsim.checks import InputError
 from procsim.cli import options
 from procsim.cli.formats import show
-from procsim.cli.loading import is_reference, load, locate
+from procsim.cli.loading import is_reference, load, locate, statistic_named
 from procsim.cli.parsing import as_number, count, probability, split
 from procsim.cli.report import Cell, Number, Report, Symbol, Table, Words
 from procsim.cli.runtime import check_device, simulating
@@ -66,7 +65,7 @@ def table(statistics: tuple[str, ...], unscaled: bool, form: str, **request: Any
     with simulating():
         from procsim.statistics import resolve
 
-        chosen = resolve([_own(name) if is_reference(name) else name for name in names])
+        chosen = resolve([statistic_named(name) for name in names])
         if family and is_reference(family):
             family = load(family)
         if family or min(request["n"]) < math.inf:
@@ -90,18 +89,6 @@ def table(statistics: tuple[str, ...], unscaled: bool, form: str, **request: Any
     ]
     meta = {"symbols": symbols} | ({"null": null} if null else {})
     show(Report(rows, tables, _footer(rows, counts), seed, device, meta), form)
-
-
-def _own(reference: str) -> Any:
-    statistic = load(reference)
-    if isinstance(statistic, ps.Statistic):
-        return statistic
-    name = locate(reference)[1]
-    try:
-        inspect.signature(statistic).bind("ordered")
-    except TypeError:
-        raise InputError(f"{name} must be a Statistic, or a function of one array") from None
-    return ps.Statistic(statistic, name)
 
 
 def _title(name: str, symbol: str, titles: Mapping[str, str]) -> tuple[str, ...]:

@@ -12,13 +12,11 @@ import procsim as ps
 from procsim.checks import InputError, positive
 from procsim.cli import options, verdict
 from procsim.cli.formats import say, show
-from procsim.cli.loading import is_reference
+from procsim.cli.loading import statistic_named
 from procsim.cli.parsing import count, number, probability
 from procsim.cli.reading import file_options, take_samples
-from procsim.cli.run import _picture
 from procsim.cli.runtime import check_device, simulating
 from procsim.cli.settings import value_of
-from procsim.cli.table import _own
 
 _BAND_REPS = 10**4  # fix its width to less than a line's
 
@@ -71,7 +69,7 @@ _BAND_REPS = 10**4  # fix its width to less than a line's
     help="Replicates.  [default: until the p-value has about two digits]",
 )
 @options.seed
-@options.one("--plot", _picture, metavar="FILE", help="Draw the fit, as PNG, PDF or SVG.")
+@options.plot("the fit")
 @options.form
 @file_options
 def test(
@@ -99,14 +97,15 @@ def test(
     if family is None:
         _require_comparison(samples, [*request.keys() - {"reps", "seed"}] + ["plot"] * bool(plot))
     with simulating(), _reworded() as notices:
+        from procsim.engine.run import describe
         from procsim.engine.simulate import checked_seed
         from procsim.kernels.route import current_device
 
         check_device()
-        device = current_device().device_kind.replace("cpu", "CPU")
+        device = describe(current_device())
         request["seed"] = checked_seed(request.get("seed"))
         if statistic is not None:
-            request["statistic"] = _own(statistic) if is_reference(statistic) else statistic
+            request["statistic"] = statistic_named(statistic)
         if family is None:
             outcome = ps.homogeneity_test(*samples, **request)
             report = verdict.of_homogeneity(samples, outcome, level, device)

@@ -72,7 +72,9 @@ class Run:
             source = kept if len(kept) == self.reps else self._summaries[name]
             laws[name] = SimulatedLaw(output, self.reps, draws, source)
         sampler = self.sampler
-        return Result(laws, self.reps, sampler.seed, sampler.experiment.name, describe(sampler))
+        return Result(
+            laws, self.reps, sampler.seed, sampler.experiment.name, describe(sampler.device)
+        )
 
     def _advance(self, reps: int, report: Callable[[int], None]) -> None:
         for block in self._blocks(range(self.reps, reps)):
@@ -144,10 +146,10 @@ def count_workers(device: jax.Device) -> int:
     return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
 
 
-def describe(sampler: Sampler) -> str:
-    if sampler.device.platform != "cpu":
-        return str(sampler.device.device_kind)
-    cores = count_workers(sampler.device)
+def describe(device: jax.Device) -> str:
+    if device.platform != "cpu":
+        return str(device.device_kind)
+    cores = count_workers(device)
     return f"CPU, {cores} core{'s' * (cores > 1)}"
 
 

@@ -4,7 +4,8 @@ import math
 import secrets
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from typing import Any
 
 from procsim.checks import InputError, Notice, whole_number
@@ -64,6 +65,14 @@ def simulate_each(
                         sampler, f"{law.failed:,} of {law.reps:,} replicates of {name!r} failed"
                     )
             yield result
+
+
+@contextmanager
+def compiling_meanwhile(experiment: Experiment) -> Iterator[None]:
+    """Compile on another core while the body runs. A later simulation finds the result."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(Sampler(experiment, 0).compile)
+        yield
 
 
 def checked_seed(seed: int | None) -> int:

@@ -67,20 +67,21 @@ class Null:
 
     def fit(self, data: Any) -> dict[str, Floats]:
         """All the parameters of each row of data. The fitted ones are NaN where a fit failed."""
-        return self._examine(np.sort(np.asarray(data, np.float64)))[0]
+        return self.examine(np.sort(np.asarray(data, np.float64)))[0]
 
     def score(self, data: Any, statistic: AnyStatistic) -> Floats:
         """Each row's statistic against its own fit, just as `edf` scores a replicate."""
         ordered = np.sort(np.asarray(data, np.float64))
-        _, log_cdf, log_sf = self._examine(ordered)
+        _, log_cdf, log_sf = self.examine(ordered)
         values = self.fitter.score(statistic, log_cdf, log_sf, ordered)
         return np.where(np.isnan(log_cdf[:, 0]), np.nan, values)
 
     def log_tails(self, data: Any) -> tuple[Floats, Floats]:
         """log F and log S of each row's ordered points, under its own fit."""
-        return self._examine(np.sort(np.asarray(data, np.float64)))[1:]
+        return self.examine(np.sort(np.asarray(data, np.float64)))[1:]
 
-    def _examine(self, ordered: Floats) -> Any:
+    def examine(self, ordered: Floats) -> Any:
+        """The results of `fit` and `log_tails` together, for rows already in order."""
         given = {name: np.float64(self.parameters.get(name, 1)) for name in self.family.parameters}
         with our_settings():
             found, *tails = jax.device_get(_examine(self.fitter, ordered, given))

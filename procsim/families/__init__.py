@@ -9,8 +9,8 @@ from scipy import stats
 from procsim.checks import InputError, choose
 from procsim.families.base import DiscreteFamily, Family, Member, shape_names
 from procsim.families.bernoulli import bernoulli
-from procsim.families.binomial import binomial
 from procsim.families.beta import beta
+from procsim.families.binomial import binomial
 from procsim.families.cauchy import cauchy
 from procsim.families.exponential import exponential
 from procsim.families.gamma import gamma

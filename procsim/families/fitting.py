@@ -1,5 +1,6 @@
 """Maximum likelihood for a tile of samples at once, with any of the parameters known."""
 
+import math
 from collections.abc import Callable, Collection
 
 import jax.numpy as jnp
@@ -81,13 +82,17 @@ def moved(given: Parameters, free: tuple[str, ...], point: Point) -> Parameters:
 
 def require_fit(family: Family, n: int, given: dict[str, float], free: Collection[str]) -> None:
     """Refuse a likelihood that is not regular, or whose global maximum `fit` cannot promise."""
-    low, high = family.scipy.support(*(given[name] for name in family.shapes))
-    moves = ("loc" in free and low > -jnp.inf) or ("scale" in free and 0 < abs(low) < jnp.inf)
-    if high < jnp.inf or moves:
-        raise InputError(
-            f"the support of the {family.name} family moves with its "
-            f"{'loc' if 'loc' in free else 'scale'}, so its MLE is not regular and has no sandwich"
+    for name in free:
+        # A step each way, since an end may appear on one side only.
+        nearby = (
+            given | {name: given[name] + step * (abs(given[name]) or 1)} for step in (-0.01, 0.01)
         )
+        ends = [family.scipy.support(**parameters) for parameters in (given, *nearby)]
+        if any(end != ends[0] and not math.isnan(end[0]) for end in ends):
+            raise InputError(
+                f"the support of the {family.name} family moves with its {name}, "
+                "so its MLE is not regular and has no sandwich"
+            )
     if "df" in free:
         raise InputError("df cannot be estimated: the likelihood need not have a maximum in it")
     least = len(free)

@@ -42,7 +42,7 @@ def against_frozen(ordered: Floats, frozen: Any, statistic: AnyStatistic) -> Sco
 
 
 def against_family(ordered: Floats, null: Null, statistic: AnyStatistic) -> Scored:
-    params, (log_cdf, log_sf) = null.fit(ordered), null.log_tails(ordered)
+    params, log_cdf, log_sf = null.examine(ordered)
     failed = np.isnan(log_cdf[:, 0]) | (ordered[:, 0] == ordered[:, -1]) & bool(null.free)
     values = np.where(failed, np.nan, null.fitter.score(statistic, log_cdf, log_sf, ordered))
     params |= {name: np.where(failed, np.nan, params[name]) for name in null.free}

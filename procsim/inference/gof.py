@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from tqdm import tqdm
 
 from procsim import families
 from procsim.checks import InputError, Notice, whole_number
-from procsim.engine.simulate import checked_seed
+from procsim.engine.experiment import Experiment
+from procsim.engine.simulate import checked_seed, compiling_meanwhile
 from procsim.experiments._null import Null, fitted_null
 from procsim.experiments.edf import edf
 from procsim.families.base import DiscreteFamily
@@ -78,7 +80,11 @@ def gof_test(
         member = families.member(null)
         null = fitted_null(member.family, member.parameters)
     null.require_size(ordered.shape[1])
-    scored = _scoring.against_family(ordered, null, chosen)
+    # Fitting the data compiles too. A null law that is free of the fit need not wait for it.
+    is_pivotal = null.free and not null.depends_on_shape
+    experiment = _replicates(ordered.shape[1], chosen, null) if is_pivotal else None
+    with compiling_meanwhile(experiment) if experiment else nullcontext():
+        scored = _scoring.against_family(ordered, null, chosen)
     return _conclude(ordered, scored, chosen, null, null.family.scipy, reps, seed)
 
 
@@ -168,6 +174,11 @@ def _exact(pvalue: Floats) -> MonteCarlo:
     return MonteCarlo(np.maximum(pvalue, least), np.zeros_like(pvalue), pvalue < least, 0, 0, 0)
 
 
+def _replicates(n: int, statistic: AnyStatistic, null: Null | None, true: Any = None) -> Experiment:
+    family, known = (null.family, dict.fromkeys(null.free) | null.known) if null else (None, None)
+    return edf(n, statistic, family, known, params=true)
+
+
 def _simulate(
     n: int,
     observed: Floats,
@@ -177,10 +188,8 @@ def _simulate(
     reps: int | None,
     seed: int,
 ) -> tuple[str, MonteCarlo]:
-    family, known = (null.family, dict.fromkeys(null.free) | null.known) if null else (None, None)
-
     def simulate(values: Floats, true: Any = None, **options: Any) -> MonteCarlo:
-        experiment = edf(n, statistic, family, known, params=true)
+        experiment = _replicates(n, statistic, null, true)
         options |= {"reps": reps, "seed": seed, "tail": statistic.tail, "rounding": _ROUNDING}
         return monte_carlo(experiment, statistic.name, values, **options)
 
