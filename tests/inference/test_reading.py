@@ -60,6 +60,15 @@ def test_a_file_as_people_save_it_gives_the_same_numbers(read, content, column):
         ("a,x\nb,lost\nc,1\nd,2\n", "line 2 has 'lost'", {"skip": [2]}, [1, 2]),
         ("a,x\nb,1\nc,2\nTotal,3\n", "line 4 is labelled 'Total'", {"skip": [4]}, [1, 2]),
         ("a,x\nb,1\nc,2,5\nd,3\n", "line 3 has 3 cells", {"skip": [3]}, [1, 3]),
+        ("0\n1.5\n2.5\n", "--header 1 .* --header 0", {"header": 1}, [1.5, 2.5]),
+        ("0\n1.5\n2.5\n", "names or data", {"header": 0}, [0, 1.5, 2.5]),
+        ("0,1\n1.5,2\n2.5,3\n", "--header 1", {"header": 1, "column": "0"}, [1.5, 2.5]),
+        ("day,10,20\n1,1.2,3\n2,2.2,4\n", "--header 1", {"column": "10"}, [1.2, 2.2]),
+        ("site,2019,2020\nA,1.2,3\nB,2.2,4\n", "--header 1", {"column": "2020"}, [3, 4]),
+        ("ND\n1.2\n3.4\n", "line 1 may be names or data", {"skip": [1]}, [1.2, 3.4]),
+        ("Nd\n1.2\n3.4\n", "--header 1", {"header": 1}, [1.2, 3.4]),
+        ("id,lead\n1,ND\n2,0.8\n3,ND\n", "lead line 2 has 'ND'", {"column": 1}, [1, 2, 3]),
+        ("id,x\n1,USD 2\n2,USD 5\n3,USD 1\n", "line 2 has 'USD 2'", {"column": 1}, [1, 2, 3]),
         ("x\n1.5\n2,5\n", "line 2 has '1.5' but line 3 has '2,5'", {"skip": [3]}, [1.5]),
         ("x\n1\n2\n".encode("utf-16"), "--encoding", {"encoding": "utf-16"}, [1, 2]),
     ],
@@ -69,6 +78,36 @@ def test_a_doubt_is_named_with_the_option_that_settles_it(read, content, message
     with pytest.raises(ps.InputError, match=message):
         read(content)
     assert read(content, **option) == values
+
+
+@pytest.mark.parametrize("label", ["Total flow", "Max", "Min", "SD", "Std dev", "", "all"])
+def test_a_summary_is_no_observation(read, label):
+    content = f"id,flow\n1,1120.5\n2,-0.25\n3,963\n{label},2083.25\n"
+    with pytest.raises(ps.InputError, match="--skip 5"):
+        read(content, "flow")
+    assert read(content, "flow", skip=[5]) == FLOWS
+
+
+def test_data_may_start_with_zero(read, tmp_path):
+    assert read("0\n3\n1\n") == [0, 3, 1]
+    assert read("0.0\n1.5\n") == [0, 1.5]
+    np.save(array := tmp_path / "array.npy", [0, 1.5])
+    assert ps.read_data(array).tolist() == [0, 1.5]
+
+
+def test_the_default_header_of_pandas_in_a_workbook(tmp_path):
+    pd.Series(FLOWS).to_excel(book := tmp_path / "book.xlsx")
+    assert ps.read_data(book).tolist() == FLOWS
+    pd.Series(FLOWS).to_excel(book, index=False)
+    with pytest.raises(ps.InputError, match="--header 1"):
+        ps.read_data(book)
+
+
+def test_columns_may_differ_in_length_but_not_be_the_same(read):
+    content = "before,after\n1.5,2\n2.5,4\n,3\n"
+    assert (read(content, "before"), read(content, "after")) == ([1.5, 2.5], [2, 4, 3])
+    with pytest.raises(ps.InputError, match="before is asked for twice"):
+        read(content, ["before", 1])
 
 
 def test_workbooks_arrays_and_standard_input(tmp_path, monkeypatch):

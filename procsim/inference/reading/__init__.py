@@ -47,6 +47,7 @@ def read_data(
             raise InputError(f"{kind} files are not read; save it as CSV, xlsx or npy")
         if kind == ".npy":
             grid = _cells.of_array(file)
+            header = header or 0  # an array's names are never among its rows
         elif kind in (".xlsx", ".xlsm"):
             grid = _cells.of_workbook(file, sheet, columns[0])
         else:
@@ -54,14 +55,14 @@ def read_data(
         for line in skip:
             grid.rows.pop(line, None)
         layout = layout_of(grid, columns[0], header)
-        found = [
-            _column(layout, layout.place(one), decimal, grid.separator, drop_missing)
-            for one in columns
-        ]
+        places = [layout.place(one) for one in columns]
+        if twice := [at for at in places if places.count(at) > 1]:
+            raise InputError(f"{layout.name(twice[0])} is asked for twice; give each column once")
+        found = [_column(layout, at, decimal, grid.separator, drop_missing) for at in places]
     except (InputError, OSError) as error:
         raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}") from None
-    for one in found:
-        if dropped := len(layout.body) - len(one):
+    for place, one in zip(places, found, strict=True):
+        if dropped := len(_to_its_end(layout, place)) - len(one):
             message = f"{source}: {dropped:,} missing in {one.name}, which leaves {len(one):,}"
             warnings.warn(message, Notice, stacklevel=2)
     return pd.concat(found, axis=1, sort=True) if isinstance(column, list) else found[0]
@@ -70,10 +71,18 @@ def read_data(
 def _column(
     layout: Layout, place: int, decimal: str | None, separator: str, drop_missing: bool
 ) -> pd.Series:
-    cells = {line: cell_at(row, place) for line, row in layout.body.items()}
+    cells = _to_its_end(layout, place)
     others = (cell_at(row, at) for row in layout.body.values() for at in layout.numeric)
     values = _values(cells, decimal or decimal_mark(cells, others, separator), drop_missing)
     return pd.Series(values, name=layout.name(place), dtype=float).rename_axis("line")
+
+
+def _to_its_end(layout: Layout, place: int) -> dict[int, Cell]:
+    """A column's cells by line. It may be shorter than its neighbours."""
+    cells = dict(zip(layout.body, layout.cells(place), strict=True))
+    while cells and cells[last := next(reversed(cells))] == "":
+        del cells[last]
+    return cells
 
 
 def _mark(given: str | None, marks: Mapping[str, str], kind: str) -> str | None:

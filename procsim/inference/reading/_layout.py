@@ -4,12 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from procsim.checks import InputError
 from procsim.inference.reading._cells import GLANCE, Grid, Rows, plain
-from procsim.inference.reading._numbers import Cell, is_number, is_value
+from procsim.inference.reading._numbers import Cell, is_number, is_value, number
 
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|mean|average|median|summe|gesamt):?", re.I)
+_SUMMARY = re.compile(
+    r"(grand |sub|overall )?(totals?|sum|mean|average|avg|median|summe|gesamt|mittelwert)\b.*"
+    r"|(min(imum)?|max(imum)?|s\.?d|std|st(d|andard)?\.? ?(dev|err)\w*|variance|count)\.?:?",
+    re.I,
+)
+# What a laboratory writes where it has no number.
+_NO_RESULT = re.compile(
+    r"n[./]?[dr]\.?|b\.?d\.?l\.?|[<>].*|b?lo[dq]|trace|lost|error|(not|non|below)[ -]\w.*", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -21,16 +30,20 @@ class Layout:
     def name(self, place: int) -> str:
         return " ".join(str(cell_at(self.names, place)).split()) or f"column {place + 1}"
 
+    def cells(self, place: int) -> list[Cell]:
+        return [cell_at(row, place) for row in self.body.values()]
+
     def place(self, column: str | None) -> int:
         """A column by its name or its position from 1, or else the only one with numbers."""
         if column is None:
             # Row numbers are saved under an empty name.
             found = [at for at in self.numeric if cell_at(self.names, at)] or self.numeric
-            # The column that was meant may be one that was left empty.
+            if len(found) == 1:
+                self._refuse_row_numbers(found[0])
             found = found + [
                 at
                 for at, name in enumerate(self.names)
-                if name and all(cell_at(row, at) == "" for row in self.body.values())
+                if name and at not in found and _may_be_meant(self.cells(at))
             ]
         else:
             found = [at for at, name in enumerate(self.names) if name == column]
@@ -52,6 +65,41 @@ class Layout:
         hint = f", or --decimal comma if {row[0]},{row[-1]} is one number" * could_be_one
         raise InputError(f"it has several columns; give --column as one of {choices}{hint}")
 
+    def _refuse_row_numbers(self, place: int) -> None:
+        """The only column of numbers may be the IDs of values that are written as text."""
+        if not _counts_rows(self.cells(place)):
+            return
+        texts = [
+            (line, at, cell)
+            for line, row in self.body.items()
+            for at, cell in enumerate(row)
+            if cell != "" and not is_number(cell)
+        ]
+        if texts:
+            with_digits = {
+                at for at in {x[1] for x in texts} if re.search(r"\d", str(self.cells(at)))
+            }
+            line, at, cell = max(texts, key=lambda text: (text[1] in with_digits, text[1]))
+            raise InputError(
+                f"{self.name(place)} only counts the rows, and in {self.name(at)} line {line} has "
+                f"{cell!r:.60}, which is not a number; correct it, or give --column"
+            )
+
+
+def _may_be_meant(cells: Sequence[Cell]) -> bool:
+    """Whether a column that is not mostly numbers was left empty, or has some."""
+    return not _filled(cells) or any(map(is_number, cells))
+
+
+def _steps(cells: Sequence[Cell]) -> list[int]:
+    """The differences down a column of whole numbers. Any other column has none."""
+    texts = [*map(plain, cells)]
+    return [b - a for a, b in pairwise(map(int, texts))] if all(map(str.isdecimal, texts)) else []
+
+
+def _counts_rows(cells: Sequence[Cell]) -> bool:
+    return len(cells) > 2 and set(_steps(cells)) == {1}
+
 
 def cell_at(row: Sequence[Cell], place: int) -> Cell:
     return row[place] if place < len(row) else ""
@@ -64,6 +112,7 @@ def layout_of(grid: Grid, column: str | None, header: int | None) -> Layout:
         raise InputError(
             "it has no column of numbers; if it should, give its --separator or its --encoding"
         )
+    is_guessed = header is None
     if header is None:
         header = _header(top, numeric, column)
     elif header and header not in grid.rows:
@@ -79,7 +128,13 @@ def layout_of(grid: Grid, column: str | None, header: int | None) -> Layout:
         names = _with_row_names(names, body)
     if len(names) == 1 < width and not (column and plain(column) == plain(names[0])):
         names = []  # a title
-    _check(body, names, grid.separator)
+    if is_guessed and (line := _doubtful_header(names, header, body, numeric, column)):
+        raise InputError(
+            f"line {line} may be names or data; give --header {line} if it is names, or "
+            f"--header {0 if names else header} if it is data"
+        )
+    _check_widths(body, names, grid.separator)
+    _check_summaries(body)
     if len(body) == 1 and not names:  # a sample typed along one line
         return Layout([], {at: [x] for at, x in enumerate(body[min(body)], 1)}, [0])
     return Layout(names, body, numeric)
@@ -113,7 +168,7 @@ def _header(rows: Rows, numeric: Sequence[int], column: str | None) -> int:
             return max(named, key=lambda line: (_filled(rows[line]), line in words[-1:]))
     if not words:
         line, row = next(iter(rows.items()))
-        is_default = len(row) > 1 and row == ["", *map(str, range(len(row) - 1))]  # of pandas
+        is_default = len(row) > 1 and [*map(plain, row)] == ["", *_default_names(len(row) - 1)]
         return line if is_default else 0
     # Of two like lines the upper is the header, so that a spoilt first row is not lost.
     header = words.pop()
@@ -122,6 +177,31 @@ def _header(rows: Rows, numeric: Sequence[int], column: str | None) -> int:
             break
         header -= 1
     return header
+
+
+def _default_names(count: int) -> list[str]:
+    """As pandas names columns."""
+    return [*map(str, range(count))]
+
+
+def _doubtful_header(
+    names: Sequence[str], header: int, body: Rows, numeric: Sequence[int], column: str | None
+) -> int:
+    """The line of names that look like data, or of data that look like names, or else 0."""
+    if names:
+        is_asked_for = column is not None and plain(column) in map(plain, names)
+        are_results = all(_NO_RESULT.fullmatch(str(cell_at(names, at))) for at in numeric)
+        return header if are_results and not is_asked_for else 0
+    line, (first, *below) = min(body), [*body.values()][:GLANCE]
+    values = (number(x, ".") or number(x, ",") or 0.0 for row in below for x in row)
+    are_counts = all(x >= 0 and x % 1 == 0 for x in values)
+    # The text 0.0 is no name, but a workbook's 0 is read as that number.
+    label, *rest = cells = [x if isinstance(x, str) else plain(x) for x in first]
+    if cells == _default_names(len(cells)):
+        return 0 if are_counts else line
+    is_labelled = label[:1].isalpha() and not is_value(label)
+    are_whole = bool(rest) and all(map(str.isdecimal, rest))
+    return line if is_labelled and are_whole and (0 in numeric or not are_counts) else 0
 
 
 def _filled(row: Sequence[Cell]) -> int:
@@ -144,8 +224,8 @@ def _with_row_names(names: list[str], body: Rows) -> list[str]:
     return ["", *names] if is_counted else names
 
 
-def _check(body: Rows, names: Sequence[str], separator: str) -> None:
-    """Refuse rows whose cells may have slipped into another column, and rows of totals."""
+def _check_widths(body: Rows, names: Sequence[str], separator: str) -> None:
+    """Refuse rows whose cells may have slipped into another column."""
     is_spaced = separator.startswith(" ")
     usual = Counter(map(len, body.values())).most_common(1)[0][0]
     width = len(names) or usual
@@ -157,10 +237,28 @@ def _check(body: Rows, names: Sequence[str], separator: str) -> None:
                 f"{separator.join(map(str, row))!r:.60}; "
                 f"correct it, or give --separator, --decimal, --header or --skip {line}"
             )
+
+
+def _check_summaries(body: Rows) -> None:
+    """Refuse a total or the like among the last rows."""
     for line, row in [*body.items()][-5:]:
         label = next((x for x in row if _SUMMARY.fullmatch(str(x))), None)
         if label and sum(label in other for other in body.values()) == 1:
             raise InputError(
                 f"line {line} is labelled {label!r}, so it is no observation; "
-                f"leave it out with --skip {line}"
+                f"leave it out with --skip {line}, or relabel it if it is one"
+            )
+    labels = [row[0] for row in body.values()]
+    for place, (line, row) in [*enumerate(body.items())][2:][-5:]:
+        above, rest = labels[:place], labels[place:]
+        if len(row) == 1 or any(map(is_value, rest)):
+            continue
+        if _filled(rest):
+            is_summary = min(_steps(above), default=0) > 0
+        else:  # unless the first column is a shorter sample
+            is_summary = _counts_rows(above) or all(x != "" and not is_value(x) for x in above)
+        if is_summary:
+            raise InputError(
+                f"line {line} is not labelled like the rows above, so it may be a summary; "
+                f"leave it out with --skip {line}, or label it like them"
             )
