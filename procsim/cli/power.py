@@ -16,7 +16,8 @@ from procsim.cli.parsing import count, probability, split
 from procsim.cli.report import Cell, Number, Report, Symbol, Table, Words
 from procsim.cli.runtime import check_device, simulating
 from procsim.cli.settings import value_of
-from procsim.cli.table import Row
+from procsim.cli.table import Row, family_named, null_in_words
+from procsim.cli.verdict import errors_in_options
 
 _COUNTS = {
     "failed": "samples from an alternative had no fit, and were not rejected",
@@ -90,10 +91,10 @@ def power(
     if (n and largest) or (power and plot):
         raise InputError("--largest goes with --power" if n else "--plot goes with --n")
     names = [x for text in statistics for x in ([text] if is_reference(text) else split(text))]
-    with simulating():
+    with simulating(), errors_in_options():
         chosen = [statistic_named(name) for name in names]
         alternatives = {text: value_of(text, "against") for text in against}
-        request["family"] = family and value_of(family, "family")
+        request["family"] = family_named(family)
         check_device()
         if power:
             request |= {"largest": largest} if largest else {}
@@ -103,23 +104,27 @@ def power(
 
     rows, meta = frame.to_dict("records"), dict(frame.attrs)
     seed, device = meta.pop("seed"), meta.pop("device")
-    tables = [_sizes(rows, power)] if power else [_powers(rows), _nulls(rows, meta["symbols"])]
-    show(Report(rows, tables, _footer(rows), seed, device, meta), form)
+    null = null_in_words(meta["null"]).removeprefix("; ") if family else "uniform on [0, 1]"
+    if power:
+        tables = [_sizes(rows, power, null)]
+    else:
+        tables = [_powers(rows, null), _nulls(rows, meta["symbols"], null)]
+    show(Report(rows, tables, _footer(rows, meta["outside"]), seed, device, meta), form)
     if plot:
         ps.plot.power(frame).figure.savefig(plot)  # type: ignore[union-attr]
 
 
-def _powers(rows: Sequence[Row]) -> Table:
+def _powers(rows: Sequence[Row], null: str) -> Table:
     lines: dict[tuple[str, int], list[Cell]] = {}
     for row in rows:
         start = [row["alternative"], Number.exact(row["n"], ",")]
         line = lines.setdefault((row["alternative"], row["n"]), start)
         line.append(Number.estimate(row["power"], row["stderr"]))
     header = ["alternative", Symbol("n"), *dict.fromkeys(row["statistic"] for row in rows)]
-    return Table(f"Power at level {rows[0]['level']}", header, list(lines.values()))
+    return Table(f"Power at level {rows[0]['level']}; null: {null}", header, list(lines.values()))
 
 
-def _nulls(rows: Sequence[Row], symbols: Mapping[str, str]) -> Table:
+def _nulls(rows: Sequence[Row], symbols: Mapping[str, str], null: str) -> Table:
     header: list[Words] = ["statistic", Symbol("n"), "critical value", "size"]
     prefixes = ["lower_"] * ("lower_critical_value" in rows[0]) + [""]
     header[2:2] = ["lower critical value"] * (len(prefixes) - 1)
@@ -129,10 +134,10 @@ def _nulls(rows: Sequence[Row], symbols: Mapping[str, str]) -> Table:
         pairs = [(row[f"{x}critical_value"], row[f"{x}critical_stderr"]) for x in prefixes]
         pairs.append((row["actual_size"], row["size_stderr"]))
         lines.append([title, Number.exact(n, ","), *itertools.starmap(Number.estimate, pairs)])
-    return Table("Under the null", header, lines)
+    return Table(f"Under the null: {null}", header, lines)
 
 
-def _sizes(rows: Sequence[Row], power: float) -> Table:
+def _sizes(rows: Sequence[Row], power: float, null: str) -> Table:
     lines = [
         [
             row["statistic"],
@@ -144,11 +149,11 @@ def _sizes(rows: Sequence[Row], power: float) -> Table:
         ]
         for row in rows
     ]
-    title = f"The n for power {power} at level {rows[0]['level']}"
+    title = f"The n for power {power} at level {rows[0]['level']}; null: {null}"
     return Table(title, ["statistic", "alternative", Symbol("n"), "power"], lines)
 
 
-def _footer(rows: Sequence[Row]) -> str:
+def _footer(rows: Sequence[Row], outside: Sequence[str]) -> str:
     sentences = [
         f"Value ± standard error, from {rows[0]['reps']:,} replicates.",
         "The error of a power includes that of its critical value.",
@@ -156,4 +161,9 @@ def _footer(rows: Sequence[Row]) -> str:
     for column, what in _COUNTS.items():
         if worst := max(row[column] for row in rows):
             sentences.append(f"Up to {worst:,} {what}.")
+    if outside:
+        sentences.append(
+            f"Samples from {', '.join(outside)} may leave the null's support. Here only the "
+            "statistic can reject such a sample, though procsim test gives it p = 0."
+        )
     return " ".join(sentences)

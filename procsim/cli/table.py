@@ -11,10 +11,12 @@ import procsim as ps
 from procsim.checks import InputError
 from procsim.cli import options
 from procsim.cli.formats import show
-from procsim.cli.loading import is_reference, load, locate, statistic_named
+from procsim.cli.loading import is_reference, locate, statistic_named
 from procsim.cli.parsing import as_number, count, probability, split
 from procsim.cli.report import Cell, Number, Report, Symbol, Table, Words
 from procsim.cli.runtime import check_device, simulating
+from procsim.cli.settings import value_of
+from procsim.cli.verdict import errors_in_options
 from procsim.digits import EXACT_DIGITS
 
 Row = dict[str, Any]
@@ -62,12 +64,11 @@ def table(statistics: tuple[str, ...], unscaled: bool, form: str, **request: Any
         elif as_number(name) is not None:
             raise InputError(f"{name} is no statistic; separate values by commas, as in --n 10,20")
     family = request.pop("family")
-    with simulating():
+    with simulating(), errors_in_options():
         from procsim.statistics import resolve
 
         chosen = resolve([statistic_named(name) for name in names])
-        if family and is_reference(family):
-            family = load(family)
+        family = family_named(family)
         if family or min(request["n"]) < math.inf:
             check_device()
         frame = ps.null_table(chosen, family=family, scaled=not unscaled, **request)
@@ -84,11 +85,25 @@ def table(statistics: tuple[str, ...], unscaled: bool, form: str, **request: Any
     counts = {row["reps"] + row.get("failed", 0) for row in rows} - {0}
     extras = ["reps"] * (len(counts) > 1) + ["failed"] * bool(failed)
     tables = [
-        _table((*_title(name, symbols[name], titles), _fit(null)), list(own), extras)
+        _table((*_title(name, symbols[name], titles), null_in_words(null)), list(own), extras)
         for name, own in itertools.groupby(rows, lambda row: row["statistic"])
     ]
     meta = {"symbols": symbols} | ({"null": null} if null else {})
     show(Report(rows, tables, _footer(rows, counts), seed, device, meta), form)
+
+
+def family_named(text: str | None) -> Any:
+    """The value of --family, where --known and not a call fixes parameters."""
+    from procsim.families import parameters_of
+
+    family: Any = text and value_of(text, "family")
+    if text and hasattr(family, "kwds"):
+        name = family.dist.name if ".py:" in text else text.partition("(")[0].strip()
+        known = ",".join(f"{key}={x:.12g}" for key, x in parameters_of(family).items())
+        if hasattr(family, "pmf"):
+            known = known.removesuffix(",scale=1")
+        raise InputError(f"{text} is one distribution; give --family {name} --known {known}")
+    return family
 
 
 def _title(name: str, symbol: str, titles: Mapping[str, str]) -> tuple[str, ...]:
@@ -97,7 +112,7 @@ def _title(name: str, symbol: str, titles: Mapping[str, str]) -> tuple[str, ...]
     return (f"Critical values of {name}",)
 
 
-def _fit(null: Mapping[str, Any] | None) -> str:
+def null_in_words(null: Mapping[str, Any] | None) -> str:
     """As in "; gamma, a and scale fitted (true a = 2), loc = 0 known"."""
     if not null:
         return ""

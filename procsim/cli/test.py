@@ -99,6 +99,7 @@ def test(
     with simulating(), _reworded() as notices:
         from procsim.engine.run import describe
         from procsim.engine.simulate import checked_seed
+        from procsim.families.base import Family
         from procsim.kernels.route import current_device
 
         check_device()
@@ -112,7 +113,8 @@ def test(
         else:
             null = value_of(family.strip() or "''", "family")
             outcomes = [ps.gof_test(sample, null, **request) for sample in samples]
-            report = verdict.of_fit(samples, outcomes, family, level, device)
+            name = null.name if isinstance(null, Family) else family.rpartition(".py:")[2]
+            report = verdict.of_fit(samples, outcomes, name, level, device)
     told = report.meta["notes"]
     for notice in dict.fromkeys([*notices, *told]):
         if form == "csv" or notice not in told:  # CSV has no place for notes
@@ -127,12 +129,8 @@ def test(
 def _reworded() -> Iterator[list[str]]:
     """Errors name the command's options, and notices are held back for the report."""
     notices: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        try:
-            yield notices
-        except InputError as error:
-            error.args = (verdict.in_options(str(error)),)
-            raise
+    with warnings.catch_warnings(record=True) as caught, verdict.errors_in_options():
+        yield notices
     notices += [str(warning.message) for warning in caught]
 
 

@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+from procsim.checks import InputError
 from procsim.cli.report import Cell, Number, Report, Symbol, Table, Words
 from procsim.digits import EXACT_DIGITS
 
@@ -14,7 +16,21 @@ _REJECTED, _KEPT, _OPEN = "rejected", "not rejected", "too close to call"
 
 def in_options(message: str) -> str:
     """The library's words, with its keywords as the command's options."""
+    message = re.sub(r"params=\{(.*?)\}", _params, message)
     return re.sub(r"\b(resolution|censored|reps|statistic)=(\w?)", _option, message)
+
+
+@contextmanager
+def errors_in_options() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (in_options(str(error)),)
+        raise
+
+
+def _params(match: re.Match[str]) -> str:
+    return "--params " + ",".join(f"{name}=…" for name in re.findall(r"\w+", match[1]))
 
 
 def _option(match: re.Match[str]) -> str:
@@ -53,7 +69,8 @@ def of_fit(
         words += [_conclusion(x.name, conclusion, one, level), *map(_sentence, one.notes)]
     if len(samples) > 1:
         words.append("No p-value allows for the other tests made here.")
-    title = f"{_title(first)} test against {model}"
+    test, side = _title(first)
+    title = f"{test} test against {model}" + f" ({side})" * bool(side)
     table = Table(title, ["", *(x.name for x in samples)], lines + _results(outcomes, level))
     return _report(rows, [table], words, outcomes, device)
 
@@ -70,7 +87,9 @@ def of_homogeneity(samples: Sequence[Any], outcome: Any, level: float, device: s
         words.append(f"Here x is {names[0]}, and y is {names[1]}.")
     lines = _descriptions(samples)
     lines += [[*line, *[""] * len(names[1:])] for line in _results([outcome], level)]
-    table = Table(f"{_title(outcome)} test of one distribution for all", ["", *names], lines)
+    test, side = _title(outcome)
+    title = f"{'One-sided ' * bool(side)}{test} test of one distribution for all"
+    table = Table(title, ["", *names], lines)
     return _report([row], [table], words, [outcome], device)
 
 
@@ -111,10 +130,14 @@ def _conclusion(subject: str, endings: dict[str, str], outcome: Any, level: floa
     return f"At level {level:g}, {finding}{subject} {endings[verdict]}"
 
 
-def _title(outcome: Any) -> str:
+def _title(outcome: Any) -> tuple[str, str]:
+    """The test's name, and its side if it has one."""
     from procsim.statistics import STATISTICS
 
-    return STATISTICS[outcome.name].title if outcome.name in STATISTICS else outcome.name
+    if outcome.name not in STATISTICS:
+        return outcome.name, ""
+    test, _, side = STATISTICS[outcome.name].title.partition(", ")
+    return test, side
 
 
 def _descriptions(samples: Sequence[Any]) -> list[list[Cell]]:

@@ -17,16 +17,19 @@ from procsim.engine.result import Result
 from procsim.engine.simulate import checked_seed, simulate, simulate_each
 from procsim.engine.stopping import Stopping
 from procsim.engine.sweep import point_seed
-from procsim.experiments._null import fitted_null
+from procsim.experiments._null import Null, fitted_null
 from procsim.experiments.edf import edf
+from procsim.families import continuous
 from procsim.families.base import DiscreteFamily
 from procsim.inference.alternatives import by_name
+from procsim.inference.tables import describe_null
 from procsim.laws._simulated import SimulatedLaw
 from procsim.statistics import Statistic, Statistics, resolve
 
 DEFAULT_REPS = 10**5
 _FEWEST_BEYOND = 20  # null replicates past a critical value, for the slope of the power there
 _SMALLEST_N = 5
+_UNIFORM = "uniform", {"loc": 0, "scale": 1}
 
 Row = dict[str, Any]
 
@@ -53,7 +56,8 @@ def power_table(
 
     A sample whose fit `failed` is not rejected, and those that `null_failed` count as beyond the
     critical value, so failures can only lower the power. A sample that is `impossible` for every
-    member of a fitted family is rejected.
+    member of a fitted family is rejected. With nothing fitted the statistic alone decides, and
+    `attrs["outside"]` lists the alternatives that may leave the support of `attrs["null"]`.
     """
     chosen, named, seed = resolve(statistics), by_name(alternatives), checked_seed(seed)
     sizes = listed([whole_number(size, "n") for size in listed(n, "n")], "n")
@@ -77,8 +81,14 @@ def power_table(
         calibration, fresh = next(results), next(results)
         tests = [_Test(calibration[one.name], one.tail, x) for one in chosen for x in levels]
         for name, dist in named.items():
-            result = next(results)
+            with warnings.catch_warnings():  # the engine takes impossible samples for failures
+                warnings.filterwarnings("ignore", ".* replicates of .* failed", Notice)
+                result = next(results)
             impossible = _impossible(result, size, dist, family, known)
+            for output, law in result.items():
+                if failed := law.failed - impossible:
+                    message = f"{failed:,} of {law.reps:,} replicates of {output!r} failed"
+                    warnings.warn(f"{message} against {name} (n = {size:,})", Notice, stacklevel=2)
             for test in tests:
                 output = test.null.name
                 row = test.row(result[output], fresh[output], impossible)
@@ -91,6 +101,9 @@ def power_table(
     table = pd.DataFrame([dict(zip(axes, point, strict=True)) | rows[point] for point in points])
     table.attrs = {"seed": seed, "device": fresh.device}
     table.attrs["symbols"] = {one.name: one.symbol for one in chosen}
+    null = fitted_null(*(_UNIFORM if family is None else (family, known, params)))
+    table.attrs["null"] = describe_null(null)
+    table.attrs["outside"] = [name for name, dist in named.items() if _may_leave(null, dist)]
     return table
 
 
@@ -127,8 +140,19 @@ def sample_size(
 
     table = pd.DataFrame([search(place, name) for place in range(len(chosen)) for name in named])
     table.insert(3, "n_stderr", table.pop("n_stderr"))
-    table.attrs = table_at(next(iter(named)), _SMALLEST_N).attrs
+    each = [table_at(name, _SMALLEST_N).attrs for name in named]
+    table.attrs = each[0] | {"outside": [name for one in each for name in one["outside"]]}
     return table
+
+
+def _may_leave(null: Null, dist: Any) -> bool:
+    """Whether samples may lie outside a null with nothing fitted. A sampler's may lie anywhere."""
+    if null.free:
+        return False
+    low, high = null.family.scipy.support(*null.parameters.values())
+    dist = continuous(dist) if isinstance(dist, str) or hasattr(dist, "scipy") else dist
+    start, end = dist.support() if hasattr(dist, "support") else (-math.inf, math.inf)
+    return bool(start < low or end > high)
 
 
 def _impossible(result: Result, n: int, dist: Any, family: Any, known: Any) -> int:

@@ -112,7 +112,7 @@ def null_table(
         "seed": seed,
         "device": device,
         "symbols": {column.name: column.symbol for column in columns},
-        "null": _description(null) if null else None,
+        "null": describe_null(null) if null else None,
         "failed": [
             {"statistic": name, "n": size, "failed": cell.failed}
             for name, size, cell in lines
@@ -122,7 +122,7 @@ def null_table(
     return table
 
 
-def _description(null: Null) -> dict[str, Any]:
+def describe_null(null: Null) -> dict[str, Any]:
     """`params` has just the true values that the table depends on."""
     matter = [x for x in null.free if x in null.family.shapes] if null.depends_on_shape else []
     return {
