@@ -54,6 +54,11 @@ class Scorer:
         """A user's statistic takes every observation, each with a count of 1."""
         return not all(isinstance(one, StreamedStatistic) for one in self.statistics)
 
+    @property
+    def fits_signed_shape(self) -> bool:
+        """The c of the gev and the gpd has either sign, and moves an end of the support."""
+        return "c" in self.free and self._family.name in ("gev", "gpd")
+
     def named(self, member: Array) -> Parameters:
         return dict(zip(self._family.parameters, member, strict=True))
 
@@ -78,7 +83,7 @@ class Scorer:
         elif self.free:
             start = [jnp.zeros(len(tally.values))] * len(self.free)
             best = minimise(lambda point: self._expand(tally, given, point), start)
-            found = moved(given, self.free, best)
+            found = self._moved(given, best)
         found = given | {name: found[name] for name in self.free}
         return {name: jnp.broadcast_to(x, len(tally.values))[:, None] for name, x in found.items()}
 
@@ -106,6 +111,10 @@ class Scorer:
     @property
     def _family(self) -> Any:
         return self.family
+
+    def _moved(self, given: Parameters, point: Point) -> Parameters:
+        found = moved(given, self.free, point)
+        return found | {"c": given["c"] + point[0]} if self.fits_signed_shape else found
 
     def _tails(self, x: Array, parameters: Parameters) -> Tails:
         family = self._family
@@ -140,7 +149,7 @@ class Scorer:
 
         def loss(move: Array) -> Array:
             at = [(x + _STEP * move[j])[:, None] for j, x in enumerate(point)]
-            return -self._log_likelihood(tally, moved(given, self.free, at))
+            return -self._log_likelihood(tally, self._moved(given, at))
 
         losses = dict(zip(moves, jax.lax.map(loss, np.array(moves, float)), strict=True))
         centre = losses[(0,) * len(point)]
@@ -153,4 +162,5 @@ class Scorer:
             [(bend(row + other) - bend(row) - bend(other)) / 2 for other in axes[:i]] + [bend(row)]
             for i, row in enumerate(axes)
         ]
-        return centre, gradient, lower
+        # A difference that reaches where the likelihood is 0 sends the search back.
+        return jnp.where(jnp.isfinite(sum(losses.values())), centre, np.inf), gradient, lower

@@ -22,6 +22,7 @@ from procsim.inference import _remarks, _scoring
 from procsim.inference._coarse_data import Scored, on_grid, require_regular, score, tallied
 from procsim.inference._monte_carlo import monte_carlo
 from procsim.inference._outcome import Outcome
+from procsim.inference._scoring import _widest_support
 from procsim.laws._exact import Floats
 from procsim.statistics import AnyStatistic, StreamedStatistic, ks
 
@@ -175,7 +176,10 @@ class _Test:
             f"{'Monte Carlo' if is_shared else 'parametric bootstrap'}, with {self.method}"
         )
         self.params = {x: np.full(len(self.ordered), null.known.get(x, np.nan)) for x in names}
-        low, high = null.family.scipy.support(**dict.fromkeys(names, 1.0) | null.known)
+        if scorer.kind == "discrete":
+            low, high = null.family.scipy.support(**dict.fromkeys(names, 1.0) | null.known)
+        else:
+            low, high = _widest_support(null)
         is_inside = self._inside(low, high)
         if scorer.kind == "discrete":
             is_inside &= self.ordered % 1 == 0
@@ -242,6 +246,8 @@ class _Test:
                 f"a test that fits {' and '.join(self.free)} needs at least {least} different "
                 f"values, not {distinct}"
             )
+        if self.scorer.fits_signed_shape:  # at c = 0 no point is near an end that moves
+            null = Null(null.family, null.free[1:], null.parameters | {"c": 0.0})
         if self.scorer.kind == "rounded":
             half = self.resolution / 2
             start = null.fit((np.maximum(x - half, low) + np.minimum(x + half, high)) / 2)

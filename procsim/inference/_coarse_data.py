@@ -51,24 +51,29 @@ def on_grid(samples: Floats, origin: Any, resolution: float) -> Floats:
 
 
 def require_regular(null: Null, kind: str) -> None:
-    """Refuse a rounded or censored likelihood whose maximum Newton's method may miss."""
+    if reason := irregularity(null, kind):
+        raise InputError(
+            f"the {null.family.name} family's {' and '.join(null.free)} cannot be fitted to "
+            f"{kind} data, since {reason}"
+        )
+
+
+def irregularity(null: Null, kind: str) -> str | None:
+    """Why Newton's method may miss the maximum of a rounded or censored likelihood."""
     name, free = null.family.name, null.free
     support = null.family.scipy.a, null.family.scipy.b
     is_shifted = "loc" in free and np.isfinite(support).any()
     is_stretched = "scale" in free and any(np.isfinite(end) and end != 0 for end in support)
-    if is_shifted or is_stretched or name in ("gev", "gpd"):
-        reason = "its support moves with the parameters"
-    elif "df" in free:
-        reason = "the likelihood need not have a maximum in df"
-    elif name in ("cauchy", "student_t") and (free == ("loc",) or null.known.get("df", 1) < 1):
-        reason = "the likelihood can have several maxima"
-    elif name == "laplace" and "loc" in free and kind == "censored":
-        reason = "the likelihood has corners in loc"
-    else:
-        return
-    raise InputError(
-        f"the {name} family's {' and '.join(free)} cannot be fitted to {kind} data, since {reason}"
-    )
+    ends_in_jump = (name, null.known.get("c")) in (("gev", 1), ("gpd", -1))
+    if is_shifted or is_stretched or ends_in_jump:
+        return "its support moves with the parameters"
+    if "df" in free:
+        return "the likelihood need not have a maximum in df"
+    if name in ("cauchy", "student_t") and (free == ("loc",) or null.known.get("df", 1) < 1):
+        return "the likelihood can have several maxima"
+    if name == "laplace" and "loc" in free and kind == "censored":
+        return "the likelihood has corners in loc"
+    return None
 
 
 def score(

@@ -14,11 +14,11 @@ from procsim.checks import InputError, choose, probability, whole_number
 from procsim.digits import plus_minus, rounded
 from procsim.experiments._null import fitted_null
 from procsim.families.base import DiscreteFamily
-from procsim.inference import _local_levels
+from procsim.inference import _local_levels, _remarks, _scoring
 from procsim.inference._data import as_sample
 from procsim.inference.tables import null_table
 from procsim.laws._exact import Floats
-from procsim.statistics import Statistic
+from procsim.statistics import Statistic, ks
 
 _METHODS = {"ks": "ks", "equal_local": "equal_local", "ell": "equal_local"}
 _DEFAULT_REPS = 10**5
@@ -157,8 +157,12 @@ def _fitted(sample: Floats, family: Any, known: Any) -> dict[str, Any]:
             "a fitted discrete family has no band; the band with no family holds its cdf"
         )
     null.require_size(sample.size)
-    estimates = {name: float(x[0]) for name, x in null.fit(sample[None]).items()}
+    ordered = np.sort(sample)[None]
+    scored = _scoring.against_family(ordered, null, ks)
+    estimates = {name: float(x[0]) for name, x in scored.params.items()}
+    if (outside := _remarks.outside(ordered, scored)).any():
+        raise InputError(_remarks.impossible(ordered, outside, scored.support))
     if not np.isfinite([*estimates.values()]).all():
-        raise InputError(f"no {null.family.name} law could be fitted to these data")
+        raise InputError(_remarks.no_fit(ordered, [True], null.family.name))
     shapes = {name: estimates[name] for name in null.free if name in null.family.shapes}
     return {"family": family, "known": known, "params": shapes}

@@ -58,7 +58,12 @@ def gof_test(
     samples, seed = as_samples(data), checked_seed(seed)
     reps = None if reps is None else whole_number(reps, "reps")
     is_frozen = isinstance(getattr(null, "dist", None), stats.rv_continuous | stats.rv_discrete)
-    if is_frozen and known:
+    if hasattr(null, "icdf") and type(null).__module__.startswith("scipy."):
+        raise InputError(
+            "SciPy's new distribution objects, such as scipy.stats.Normal(), are not supported; "
+            "use the classic kind, such as scipy.stats.norm(0, 2)"
+        )
+    if is_frozen and not (known is None or (isinstance(known, Mapping) and not known)):
         raise InputError("a frozen null has nothing to fit; drop known, or name its family")
     if not is_frozen and not isinstance(null, str) and not hasattr(null, "shapes"):
         raise InputError(
@@ -100,8 +105,8 @@ def _conclude(
     rows, n = ordered.shape
     unscaled = getattr(statistic, "unscaled", "")
     symbol = unscaled or statistic.symbol
-    is_impossible, notes = _inspect(ordered, scored, symbol, null)
-    observed = np.where(is_impossible, np.nan, scored.values)
+    is_impossible, is_rounded, notes = _inspect(ordered, scored, symbol, null)
+    observed = np.where(is_impossible | is_rounded, np.nan, scored.values)
     if is_impossible.all():
         method, found = "exact: the null is impossible", _exact(observed)
     elif statistic.name in SIDES and unscaled and not (null and null.free):
@@ -141,31 +146,42 @@ def _conclude(
 
 def _inspect(
     ordered: Floats, scored: Scored, symbol: str, null: Null | None
-) -> tuple[Any, list[str]]:
-    """Which data sets the null cannot have given, and notes. What casts doubt on p also warns."""
-    low, high = scored.support
+) -> tuple[Any, Any, list[str]]:
+    """Which data sets the null cannot have given, which were rounded to its end, and notes.
+
+    What casts doubt on p also warns.
+    """
     is_unscored = np.isnan(scored.values)
     has_no_fit = np.isnan(np.sum([*scored.params.values()], axis=0))
-    is_on_end = (ordered == low) | (ordered == high)
-    outside = (ordered < low) | (ordered > high) | is_on_end & has_no_fit[:, None]
+    outside, is_on_end = _remarks.outside(ordered, scored), np.isin(ordered, scored.support)
+    infinite = np.isinf(scored.log_cdf + scored.log_sf) & np.isinf(scored.values)[:, None]
+    ends = outside | infinite & (is_on_end | bool(null and null.free))  # an end may be fitted
+    is_rounded = ends.any(axis=1) & ~(outside & ~is_on_end).any(axis=1)
+    is_rounded[is_rounded] = _remarks.looks_rounded(ordered[is_rounded])
+    outside[is_rounded] = False
     is_impossible = outside.any(axis=1)
+    is_open = ~is_impossible & ~is_rounded
     doubts = []
-    if (failed := is_unscored & ~is_impossible).any():
+    if is_rounded.any():
+        problem = _remarks.rounded_to_end(ordered, ends & is_rounded[:, None], null)
+        if len(ordered) == 1:
+            raise InputError(problem)
+        doubts.append(f"{problem}; its p-value is NaN")
+    if (failed := is_unscored & is_open).any():
         problem = f"the statistic {symbol} is NaN for the data"
         if null and (failed & has_no_fit).any():
             problem = _remarks.no_fit(ordered, failed & has_no_fit, null.family.name)
         if failed.all():
             raise InputError(problem)
         doubts.append(f"{problem}; its p-value is NaN")
-    is_infinite = np.isinf(scored.values) & ~is_impossible
-    if (points := np.isinf(scored.log_cdf + scored.log_sf) & is_infinite[:, None]).any():
-        doubts.append(_remarks.infinite(ordered, points, symbol))
-    if not is_impossible.all() and (ties := _remarks.ties(ordered)):
+    if (points := infinite & is_open[:, None]).any():
+        doubts.append(_remarks.infinite(ordered, points, symbol, null))
+    if is_open.any() and (ties := _remarks.ties(ordered, null)):
         doubts.append(ties)
     for doubt in doubts:
         warnings.warn(doubt, Notice, stacklevel=4)
     notes = [_remarks.impossible(ordered, outside, scored.support)] if outside.any() else []
-    return is_impossible, notes + doubts
+    return is_impossible, is_rounded, notes + doubts
 
 
 def _exact(pvalue: Floats) -> MonteCarlo:

@@ -11,14 +11,15 @@ from collections.abc import Callable
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jax.scipy.special import gammaln
+from jax.scipy.special import gammaln, log_ndtr
 
 from procsim.kernels.counts import _STIRLING_SERIES
 from procsim.kernels.elementary import polynomial
 from procsim.kernels.logarithm import log1p_less_line
 
-LARGEST_SHAPE = 1e12  # beyond it a tail is NaN
+LARGEST_SHAPE = 1e12  # beyond it a beta tail is NaN
 
+_NEARLY_NORMAL = 1e8  # beyond this gamma shape, a normal score is within 10⁻¹³ or so
 _OVERLAP = 3  # a fraction is slow near its far end, so the other one serves this far past the mean
 
 
@@ -31,7 +32,7 @@ def stirling_error(a: Array) -> Array:
 
 def gamma_tails(x: Array, a: Array) -> tuple[Array, Array]:
     """log P(a, x) and log Q(a, x), for any x."""
-    is_lower = x < a + _OVERLAP
+    is_lower, is_large = x < a + _OVERLAP, a > _NEARLY_NORMAL
     unit = 1 / (abs(x - a) + 1)  # keeps the products of terms in range
     first = jnp.where(is_lower, a - x, x - a + 1) * unit
     rise = jnp.where(is_lower, 1, 2) * unit
@@ -39,9 +40,16 @@ def gamma_tails(x: Array, a: Array) -> tuple[Array, Array]:
     def terms(m: Array) -> tuple[Array, Array]:
         return m * unit * (jnp.where(is_lower, x, a - m) * unit), first + m * rise
 
-    fraction = first + _fraction(terms, a, x, unroll=8)
+    fraction = first + _fraction(terms, jnp.where(is_large, 0, a), x, unroll=8)
     constant = lax.optimization_barrier(jnp.log(a / (2 * math.pi)) / 2 - stirling_error(a))
-    near = constant + a * log1p_less_line((x - a) / a, x / a) + jnp.log(unit / fraction)
+    exponent = a * log1p_less_line((x - a) / a, x / a)
+    near = constant + exponent + jnp.log(unit / fraction)
+
+    def with_large_shapes() -> Array:
+        score = jnp.where(is_lower, 1, -1) * _normal_score(x, a, exponent)
+        return jnp.where(is_large, log_ndtr(score, series_order=7), near)
+
+    near = lax.cond(jnp.any(is_large), with_large_shapes, lambda: near)
     return _both(jnp.where((x <= 0) | (x == np.inf), -np.inf, near), is_lower)
 
 
@@ -71,6 +79,13 @@ def beta_tails(x: Array, y: Array, a: Array, b: Array) -> tuple[Array, Array]:
     fraction = p * lag / (p + 1) + _fraction(terms, jnp.minimum(a, b), lag, unroll=1)
     near = beta_power(x, y, a, b) - jnp.log(fraction)
     return _both(jnp.where((x <= 0) | (y <= 0), -np.inf, near), is_lower)
+
+
+def _normal_score(x: Array, a: Array, exponent: Array) -> Array:
+    """Barndorff-Nielsen's r* for a gamma law, whose deviance at x is −2·exponent."""
+    root, wald = jnp.sign(x - a) * jnp.sqrt(-2 * exponent), (x - a) / jnp.sqrt(a)
+    central = 1 / (3 * jnp.sqrt(a)) - root / (36 * a)
+    return root + jnp.where(abs(root) < 1, central, jnp.log(wald / root) / root)
 
 
 def _both(near: Array, is_lower: Array) -> tuple[Array, Array]:

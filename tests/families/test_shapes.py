@@ -9,8 +9,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from procsim.engine.compiling import our_settings
 from procsim.families import FAMILIES
 from procsim.families.fitting import fit
+from procsim.kernels.incomplete import gamma_tails
 from procsim.kernels.sample import Sample
 
 
@@ -159,3 +161,12 @@ def test_a_point_outside_the_support_fails_its_own_fit_alone(name, free):
         False,
         False,
     ]
+
+
+def test_gamma_tails_at_huge_shapes():
+    z, a = np.array([-4, -0.5, 0, 0.5, 4]), np.array([[2e8], [1e18]])
+    x = a + z * np.sqrt(a)
+    with our_settings():
+        log_cdf, log_sf = jax.device_get(jax.jit(gamma_tails)(x, a))
+    assert log_cdf == pytest.approx(stats.gamma.logcdf(x, a), rel=1e-10)
+    assert log_sf == pytest.approx(stats.gamma.logsf(x, a), rel=1e-10)

@@ -59,7 +59,8 @@ def test_ties_and_the_ends():
         (range(10**5), {"method": "equal_local"}, "at most 20,000"),
         ([1, 2], {"family": "normal"}, "at least 3 points"),
         ([1, 2], {"family": "poisson"}, "discrete"),
-        ([-1, 2, 3], {"family": "exponential"}, "could be fitted"),
+        ([-1, 2, 3], {"family": "exponential"}, "value -1, outside the support"),
+        ([3, 3, 3], {"family": "exponential"}, "constant"),
     ],
 )
 def test_mistakes(data, options, message):

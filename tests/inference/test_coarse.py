@@ -159,7 +159,7 @@ def test_an_impossible_count_is_named(data):
         ("poisson", {"resolution": 2}, "takes no resolution"),
         ("normal", {"resolution": 0.7}, "not recorded to a resolution of 0.7"),
         ("normal", {"resolution": 0}, "positive"),
-        ("gev", {"censored": 2}, "support moves"),
+        ("gpd", {"censored": 2, "known": {"loc": None}}, "support moves"),
         ("laplace", {"censored": 2}, "corners"),
         ("normal", {"censored": 2, "statistic": lambda u: u.sum()}, "no censored form"),
     ],
@@ -167,3 +167,16 @@ def test_an_impossible_count_is_named(data):
 def test_refusals_name_their_cause(null, options, message):
     with pytest.raises(ps.InputError, match=message):
         ps.gof_test([1, 2, 3, 5, 8], null, **options)
+
+
+def test_a_rounded_gpd_fit_maximises_the_grouped_likelihood():
+    x = stats.genpareto(-0.2, scale=20).rvs(100, random_state=np.random.default_rng(1)).round()
+
+    def loss(point):
+        cdf = stats.genpareto.cdf([x + 0.5, x - 0.5], point[0], scale=point[1])
+        return -np.log(np.maximum(cdf[0] - cdf[1], 1e-300)).sum()
+
+    best = optimize.fmin(loss, [0.1, 20], xtol=1e-8, ftol=1e-10, disp=False)
+    found = ps.gof_test(x, "gpd", "ks", resolution=1, reps=19, seed=1)
+    assert [found.params["c"], found.params["scale"]] == pytest.approx(best, rel=1e-5)
+    assert found.failed == 0

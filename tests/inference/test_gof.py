@@ -81,7 +81,7 @@ def test_tails_that_round_to_zero_stay_finite():
     ("null", "value"), [("exponential", -0.5), (stats.expon(), -0.5), ("lognormal", 0)]
 )
 def test_a_value_outside_the_support_is_named(null, value):
-    found = ps.gof_test([1, 2, value, 3, 4], null)
+    found = ps.gof_test([1, 2, value, math.pi, 4], null)
     assert (found.pvalue, found.stderr, found.is_bound) == (0, 0, False)
     assert f"impossible: the sample has the value {value}," in repr(found)
 
@@ -244,3 +244,25 @@ def test_failures_and_ties_count_as_exceedances():
     found = monte_carlo(experiment, "value", [1 + 1e-12, 2, np.inf], reps=9999, seed=1)
     assert found.pvalue[1] == found.pvalue[2] == (found.failed + 1) / 10_000
     assert np.all(abs(found.pvalue - [2 / 3, 1 / 3, 1 / 3]) < Z * found.stderr)
+
+
+@pytest.mark.parametrize("null", ["exponential", "gamma", stats.expon(0, 2)])
+def test_a_value_rounded_to_an_end_of_the_support_is_refused(null):
+    with pytest.raises(ps.InputError, match=r"value 0 at an end .* resolution=0\.5$"):
+        ps.gof_test([0, 1, 2.5, 2.5, 7], null)
+
+
+def test_rounding_to_an_end_spoils_no_other_data_set():
+    x = [[0, 1, 1], [-1, 0, 0], [0.2, 1, 3]]
+    with pytest.warns(ps.Notice) as notices:
+        rounded, outside, plain = ps.gof_test(x, stats.expon(), reps=99, seed=1).pvalue
+    assert "data set 0 looks rounded" in str(notices[0].message)
+    assert np.isnan(rounded)
+    assert outside == 0 < plain
+
+
+def test_mistaken_nulls_are_named():
+    with pytest.raises(ps.InputError, match=r"not supported.*scipy\.stats\.norm"):
+        ps.gof_test([1, 2, 4], stats.Normal())
+    with pytest.raises(ps.InputError, match="nothing to fit"):
+        ps.gof_test([1, 2, 4], stats.norm(), known=np.array([1, 2]))
