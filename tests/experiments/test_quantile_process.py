@@ -85,6 +85,6 @@ def test_a_table_needs_no_digits_in_tails_that_it_is_not_asked_for(dist, times):
     assert_allclose(values, dist.ppf(TIMES), rtol=1e-12)
 
 
-def test_a_table_refuses_a_dist_with_no_shape_by_name():
-    with pytest.raises(ps.InputError, match="noise's quantiles"):
-        tabulate(stats.halfnorm(), np.array([1e-20]), "noise")
+def test_a_table_refuses_a_dist_with_no_shape_clearly():
+    with pytest.raises(ps.InputError, match="dist's quantiles"):
+        tabulate(stats.halfnorm(), np.array([1e-20]))
