@@ -22,7 +22,7 @@ from procsim.inference import _remarks, _scoring
 from procsim.inference._coarse_data import Scored, on_grid, require_regular, score, tallied
 from procsim.inference._monte_carlo import monte_carlo
 from procsim.inference._outcome import Outcome
-from procsim.inference._scoring import _widest_support
+from procsim.inference._scoring import widest_support
 from procsim.laws._exact import Floats
 from procsim.statistics import AnyStatistic, StreamedStatistic, ks
 
@@ -179,7 +179,7 @@ class _Test:
         if scorer.kind == "discrete":
             low, high = null.family.scipy.support(**dict.fromkeys(names, 1.0) | null.known)
         else:
-            low, high = _widest_support(null)
+            low, high = widest_support(null)
         is_inside = self._inside(low, high)
         if scorer.kind == "discrete":
             is_inside &= self.ordered % 1 == 0

@@ -46,7 +46,7 @@ def against_family(ordered: Floats, null: Null, statistic: AnyStatistic) -> Scor
     failed = np.isnan(log_cdf[:, 0]) | (ordered[:, 0] == ordered[:, -1]) & bool(null.free)
     values = np.where(failed, np.nan, null.fitter.score(statistic, log_cdf, log_sf, ordered))
     params |= {name: np.where(failed, np.nan, params[name]) for name in null.free}
-    return Scored(values, params, log_cdf, log_sf, _widest_support(null))
+    return Scored(values, params, log_cdf, log_sf, widest_support(null))
 
 
 def supremum(ordered: Floats, scored: Scored, name: str) -> tuple[Floats, Floats]:
@@ -80,7 +80,7 @@ def _restore(log_tail: Floats, z: Floats, inside: Any, log_density: Callable, en
         log_tail.flat[batch] = np.where(np.isfinite(found), found, -np.inf)
 
 
-def _widest_support(null: Null) -> tuple[float, float]:
+def widest_support(null: Null) -> tuple[float, float]:
     known, scipy = null.known, null.family.scipy
     if "loc" not in known:
         return -math.inf, math.inf
