@@ -2,7 +2,8 @@
 
 Where the null law has no unknown shape the level is exact, and the script exits with 1 unless the
 p-values are uniform. The level of the bootstrap is measured by the warp-speed method, in which one
-replicate from the fit to each data set is pooled into one null law; --direct runs every test.
+replicate from the fit to each data set is pooled into one null law; --direct runs every test,
+as is always done for a discrete family.
 """
 
 import math
@@ -34,7 +35,12 @@ TRUE_LAWS = {
     "student_t": stats.t(5, 2, 3),
     "gev": stats.genextreme(-0.1, 2, 3),
     "gpd": stats.genpareto(0.1, scale=3),
+    "poisson": stats.poisson(3),
+    "binomial": stats.binom(10, 0.3),
+    "geometric": stats.geom(0.3),
+    "negative_binomial": stats.nbinom(3, 0.4),
 }
+KNOWN = {"binomial": {"n": 10}}
 LEVELS = (0.1, 0.05, 0.01)
 FALSE_ALARM = 1e-5  # of each check; there are about 20
 SHARED_REPS = 10  # for each data set, where they share one simulation
@@ -57,12 +63,14 @@ def warp_speed(data: np.ndarray, family: str, name: str, rng: Any) -> np.ndarray
 def measure(family: str, n: int, name: str, sets: int, direct: bool, rng: Any) -> tuple[str, bool]:
     """A row of the table, and whether it passes."""
     data = TRUE_LAWS[family].rvs((sets, n), random_state=rng)
-    is_exact, seed = not fitted_null(family).depends_on_shape, rng.integers(2**32)
+    known, is_discrete = KNOWN.get(family), hasattr(TRUE_LAWS[family], "pmf")
+    is_exact, seed = not fitted_null(family, known).depends_on_shape, rng.integers(2**32)
     if is_exact:
         pvalues = ps.gof_test(data, family, name, reps=SHARED_REPS * sets, seed=seed).pvalue
         inflation = 1 + 1 / SHARED_REPS  # of the variance, by the error of the null law
-    elif direct:
-        pvalues, inflation = ps.gof_test(data, family, name, reps=DIRECT_REPS, seed=seed).pvalue, 1
+    elif direct or is_discrete:
+        pvalues = ps.gof_test(data, family, name, known=known, reps=DIRECT_REPS, seed=seed).pvalue
+        inflation = 1
     else:
         pvalues, inflation = warp_speed(data, family, name, rng), 2
     pvalues = pvalues[~np.isnan(pvalues)]

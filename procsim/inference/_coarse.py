@@ -63,7 +63,7 @@ def coarse_test(
                 statistic.name,
                 test.observed[rows],
                 reps=reps,
-                seed=seed,
+                seed=seed + int(rows[0]),  # so that separate bootstraps err independently
                 tail=statistic.tail,
                 effort=_EFFORT * math.sqrt(rows.size / len(samples)),
                 rounding=_ROUNDING,

@@ -206,7 +206,12 @@ def _simulate(
 ) -> tuple[str, MonteCarlo]:
     def simulate(values: Floats, true: Any = None, **options: Any) -> MonteCarlo:
         experiment = _replicates(n, statistic, null, true)
-        options |= {"reps": reps, "seed": seed, "tail": statistic.tail, "rounding": _ROUNDING}
+        options = {
+            "reps": reps,
+            "seed": seed,
+            "tail": statistic.tail,
+            "rounding": _ROUNDING,
+        } | options
         return monte_carlo(experiment, statistic.name, values, **options)
 
     if not (null and null.free):
@@ -219,7 +224,9 @@ def _simulate(
         each = [MonteCarlo(np.nan, np.nan, False, 0, 0, seed)] * len(observed)
         for row in tqdm(rows, delay=2, leave=False, disable=len(rows) == 1):
             true = {name: params[name][row] for name in null.free}
-            each[row] = simulate(observed[row], true, effort=len(rows) ** -0.5)
+            each[row] = simulate(
+                observed[row], true, effort=len(rows) ** -0.5, seed=seed + int(row)
+            )
         pvalue, stderr, is_bound, counts, failures, _ = map(np.array, zip(*each, strict=True))
         totals = int(counts.sum()), int(failures.sum())
         method, found = "parametric bootstrap", MonteCarlo(pvalue, stderr, is_bound, *totals, seed)

@@ -266,3 +266,8 @@ def test_mistaken_nulls_are_named():
         ps.gof_test([1, 2, 4], stats.Normal())
     with pytest.raises(ps.InputError, match="nothing to fit"):
         ps.gof_test([1, 2, 4], stats.norm(), known=np.array([1, 2]))
+
+
+def test_separate_bootstraps_draw_separate_replicates():
+    x = np.random.default_rng(0).gamma(2, size=100)
+    assert np.unique(ps.gof_test([x] * 6, "gamma", reps=999, seed=1).pvalue).size > 1
