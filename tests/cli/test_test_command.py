@@ -63,7 +63,7 @@ def test_a_column_s_name_stays_text(command, form, name):
 
 def test_ties_are_named_once_with_the_option(command):
     _, out, err = command("test tied.txt --family normal(2,1) --statistic ks")
-    assert " ".join((out + err).split()).count("--resolution 1") == 1
+    assert " ".join((out + err).split()).count("--resolution 0.5") == 1
 
 
 @pytest.mark.parametrize(
