@@ -180,7 +180,7 @@ def test_each_data_set_gets_its_own_bootstrap(compilations):
     together = ps.gof_test(x, "gamma", reps=999, seed=1)
     ps.gof_test(x[0], "gamma", reps=999, seed=1)
     compilations.clear()
-    assert together.pvalue[1] == ps.gof_test(x[1], "gamma", reps=999, seed=1).pvalue
+    assert together.pvalue[1] == ps.gof_test(x[1], "gamma", reps=999, seed=2).pvalue
     assert together.reps == 2 * 999
     assert not compilations
 
