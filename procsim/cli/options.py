@@ -9,8 +9,9 @@ import click
 
 from procsim.checks import InputError, choose, positive
 from procsim.cli.formats import FORMATS
-from procsim.cli.parsing import count, number, split
+from procsim.cli.parsing import count, number, probability, split
 
+_CAPPED_REPS = "Replicates, such as 1e7 or 10_000_000; with --tol, a cap."
 _PICTURES = ("png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff")
 
 
@@ -45,12 +46,23 @@ def _picture(text: str) -> Path:
     return path
 
 
-def reps(default: str) -> Any:
+def reps(default: str, meaning: str = _CAPPED_REPS) -> Any:
     return one(
         "--reps",
         lambda text: count(text, "reps"),
         metavar="COUNT",
-        help=f"Replicates, such as 1e7 or 10_000_000; with --tol, a cap.  [default: {default}]",
+        help=f"{meaning}  [default: {default}]",
+    )
+
+
+def level(meaning: str) -> Any:
+    return one(
+        "--level",
+        lambda text: probability(text, "level"),
+        default="0.05",
+        show_default=True,
+        metavar="LEVEL",
+        help=meaning,
     )
 
 

@@ -44,23 +44,11 @@ _COUNTS = {
     metavar="N",
     help="With --power: the largest n to try.  [default: 5000]",
 )
-@options.one(
-    "--level",
-    lambda text: probability(text, "level"),
-    default="0.05",
-    show_default=True,
-    metavar="LEVEL",
-    help="The significance level.",
-)
+@options.level("The significance level.")
 @click.option("--family", metavar="FAMILY", help="The null, to be fitted: a name or file.py:name.")
 @options.known
 @options.parameters("--params", "The true value of a fitted shape, as in a=2.")
-@options.one(
-    "--reps",
-    lambda text: count(text, "reps"),
-    metavar="COUNT",
-    help="Replicates.  [default: 1e5; with --power, 2e4]",
-)
+@options.reps("1e5; with --power, 2e4", "Replicates.")
 @options.seed
 @options.plot("the power")
 @options.form

@@ -13,7 +13,7 @@ from procsim.checks import InputError, positive
 from procsim.cli import options, verdict
 from procsim.cli.formats import say, show
 from procsim.cli.loading import statistic_named
-from procsim.cli.parsing import count, number, probability
+from procsim.cli.parsing import count, number
 from procsim.cli.reading import file_options, take_samples
 from procsim.cli.runtime import check_device, simulating
 from procsim.cli.settings import value_of
@@ -54,20 +54,8 @@ _BAND_REPS = 10**4  # fix its width to less than a line's
     metavar="COUNT",
     help="How many of the largest values were not observed, and are not in the file.",
 )
-@options.one(
-    "--level",
-    lambda text: probability(text, "level"),
-    default="0.05",
-    show_default=True,
-    metavar="LEVEL",
-    help="The significance level of the verdict.",
-)
-@options.one(
-    "--reps",
-    lambda text: count(text, "reps"),
-    metavar="COUNT",
-    help="Replicates.  [default: until the p-value has about two digits]",
-)
+@options.level("The significance level of the verdict.")
+@options.reps("until the p-value has about two digits", "Replicates.")
 @options.seed
 @options.plot("the fit")
 @options.form
